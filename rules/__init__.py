@@ -1,0 +1,1 @@
+"""The travel rules: pure and synchronous, with dice passed in."""

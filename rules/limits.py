@@ -1,0 +1,9 @@
+"""Sizes far above real use. Input past one is refused before any work is done on it."""
+
+MAX_COMMAND_LENGTH = 2_000
+MAX_FAVOUR = 10
+MAX_FRAME_BYTES = 128 * 2**20
+MAX_JOURNEY_HOURS = 20_000
+MAX_JOURNEY_KM = 20_000
+MAX_VERTICES = 1_000_000
+MAX_WAYPOINTS = 5_000
