@@ -1,0 +1,1 @@
+"""Settings and rules files: reading them, and the ones Overland ships."""

@@ -1,0 +1,169 @@
+"""Rules files: the shipped one, and house rules laid over it."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Field, PlainValidator, model_validator
+
+from overland.config.files import Section, read_toml, validate
+from overland.config.values import Colour, Keyword, Name
+from overland.rules.checks import CheckRules, Result
+from overland.rules.errors import InputError, did_you_mean
+from overland.rules.ruleset import IMPASSABLE, ROAD, WAYS, Rate, Ruleset
+from overland.rules.words import fold, words_of
+
+SHIPPED = Path(__file__).with_name("rulesets")
+
+_NUMBER = r"\d{1,6}(?:\.\d+)?"
+_RATE = re.compile(
+    rf"(?P<flat>{_NUMBER})"
+    rf"|(?:(?P<times>{_NUMBER})\*?)?s(?:/(?P<over>{_NUMBER}))?(?P<plus>[+-]{_NUMBER})?"
+)
+
+
+def _rate(value: object) -> Rate:
+    match = _RATE.fullmatch("".join(str(value).casefold().split()))
+    if not match or not float(match["over"] or 1):
+        raise ValueError(f'"{value}" is not a rate. Write it like "S/2 + 1", "3*S/4" or 0.5.')
+    if match["flat"]:
+        return Rate(plus=float(match["flat"]))
+    return Rate(float(match["times"] or 1) / float(match["over"] or 1), float(match["plus"] or 0))
+
+
+Formula = Annotated[Rate, PlainValidator(_rate)]
+
+
+class _ByResult(Section):
+    model_config = ConfigDict(alias_generator=lambda name: name.replace("_", "-"))
+
+
+class Bands(_ByResult):
+    complete_success: int
+    success: int
+    partial_success: int
+    failure: int
+
+    @model_validator(mode="after")
+    def _descending(self) -> Self:
+        if not self.complete_success >= self.success >= self.partial_success >= self.failure:
+            raise ValueError("a better result cannot need a lower total than a worse one.")
+        return self
+
+
+class Rates(_ByResult):
+    no_navigator: Formula
+    complete_success: Formula
+    success: Formula
+    partial_success: Formula
+    failure: Formula
+
+    def by_result(self) -> dict[Result | None, Rate]:
+        return {
+            None: self.no_navigator,
+            Result.COMPLETE_SUCCESS: self.complete_success,
+            Result.SUCCESS: self.success,
+            Result.PARTIAL_SUCCESS: self.partial_success,
+            Result.FAILURE: self.failure,
+            Result.COMPLETE_FAILURE: self.success,  # the usual pace, in the wrong direction
+        }
+
+
+class CheckSection(Section):
+    dice: int = Field(ge=1, le=10)
+    sides: int = Field(ge=2, le=100)
+    favour: Keyword[Literal["extra-dice", "advantage", "bonus"]]
+    favour_bonus: int = Field(ge=0, le=100)
+    sheet_rolls: bool
+    bands: Bands
+
+
+class Kind(Section):
+    rates: Name | None = None
+    colour: Colour = "#b07cc6"
+    words: tuple[Name, ...] = ()
+
+
+class Rulebook(Section):
+    unit: Keyword[Literal["km", "mi"]]
+    activity_speed: float = Field(gt=0, le=1)
+    road_rate: Formula
+    tracks_need_navigator: bool
+    check: CheckSection
+    rates: dict[Name, Rates]
+    terrain: dict[Name, Kind]
+
+    @model_validator(mode="after")
+    def _grounds_have_rates(self) -> Self:
+        for name, kind in self.terrain.items():
+            if name in (*WAYS, IMPASSABLE):
+                if kind.rates:
+                    hint = " Set road_rate instead." if name == ROAD else ""
+                    raise ValueError(f"terrain.{name}.rates: {name} takes no rates.{hint}")
+            elif fold(kind.rates or "") not in self.rates:
+                raise ValueError(
+                    f"terrain.{name}.rates: this should be one of {', '.join(self.rates)}."
+                    + did_you_mean(kind.rates or "", self.rates)
+                )
+        return self
+
+
+def load_rules(house: str | None = None, folder: Path = Path()) -> Ruleset:
+    """The shipped rules, under house rules: a file in `folder`, or a shipped example's name."""
+    path = SHIPPED / "standard.toml"
+    data = read_toml(path)
+    books = [validate(Rulebook, data, path)]
+    if house:
+        examples = {example.stem: example for example in SHIPPED.glob("*.toml")}
+        path = examples.get(fold(house), folder / house)
+        if not path.suffix and not path.exists():
+            raise InputError(f'There are no rules called "{house}".{did_you_mean(house, examples)}')
+        books.append(validate(Rulebook, _overlay(data, read_toml(path)), path))
+    book = books[-1]
+    check, bands = book.check, book.check.bands
+    return Ruleset(
+        grounds={
+            name: book.rates[fold(kind.rates)].by_result()
+            for name, kind in book.terrain.items()
+            if kind.rates
+        },
+        road=book.road_rate,
+        tracks_need_navigator=book.tracks_need_navigator,
+        activity_speed=book.activity_speed,
+        check=CheckRules(
+            check.dice,
+            check.sides,
+            check.favour,
+            check.favour_bonus,
+            check.sheet_rolls,
+            (bands.complete_success, bands.success, bands.partial_success, bands.failure),
+        ),
+        words=_vocabulary(books),
+        colours={name: kind.colour for name, kind in book.terrain.items()},
+        unit=book.unit,
+    )
+
+
+def _overlay(base: dict[str, Any], house: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for name, value in house.items():
+        key = fold(name)
+        under = base.get(key, {})
+        both_tables = isinstance(value, dict) and isinstance(under, dict)
+        merged[key] = _overlay(under, value) if both_tables else value
+    return merged
+
+
+def _vocabulary(books: list[Rulebook]) -> dict[str, str]:
+    """House words add to the shipped ones, and take a word from any kind that had it."""
+    claims = dict.fromkeys(
+        (" ".join(words_of(word)), name)
+        for book in books
+        for name, kind in book.terrain.items()
+        for word in (name, *kind.words)
+    )
+    plurals = {
+        word + ("es" if word.endswith(("s", "sh", "ch", "x")) else "s"): name
+        for word, name in claims
+    }
+    return plurals | dict(list(claims))
