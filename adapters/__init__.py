@@ -1,0 +1,1 @@
+"""Tabletops: the protocol they all speak, and a folder for each one."""

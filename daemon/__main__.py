@@ -1,0 +1,3 @@
+from overland.daemon.cli import main
+
+main()

@@ -1,0 +1,115 @@
+"""Reads a scene as terrain: which shape is what, and how big a pixel is."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from overland.adapters.world import Scene, Shape, Token
+from overland.config.settings import Config
+from overland.rules.errors import InputError
+from overland.rules.plane import Point
+from overland.rules.ruleset import WAYS
+from overland.rules.units import km_per
+from overland.rules.words import fold
+
+if TYPE_CHECKING:
+    from overland.rules.terrain import TerrainMap
+
+CORRIDOR = 0.25
+"""How far from a road's line, in grid cells, a hand-dragged route still follows it."""
+IGNORE = "ignore"
+"""Assigned to a shape, this keeps it from being terrain whatever it is called."""
+
+
+class ScaleUnknownError(InputError):
+    """The scene's units are not a length, and nobody has said how long a cell is."""
+
+
+class SceneRulings(Struct, frozen=True):
+    """What a Director has said about one scene in chat."""
+
+    shapes: dict[str, str] = {}
+    """Kinds by shape id."""
+    default: str | None = None
+    km_per_cell: float | None = None
+    replaces: tuple[float, str] | None = None
+    """The scene's own scale when `km_per_cell` was given. Changing it there ends the ruling."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    scene: Scene
+    terrain: "TerrainMap"
+    kinds: Mapping[str, str]
+    """The kind of each shape that is terrain, by id."""
+    ignored: tuple[Shape, ...]
+
+    @property
+    def km_per_cell(self) -> float:
+        return self.terrain.km_per_px * self.scene.grid.size
+
+
+def read_scene(scene: Scene, config: Config, rulings: SceneRulings | None = None) -> Reading:
+    """Raises `ScaleUnknownError` rather than guess a scale."""
+    from overland.rules.terrain import Feature, TerrainMap  # numpy and shapely load slowly
+
+    rulings, rules = rulings or SceneRulings(), config.rules
+    km_per_px = km_per_cell(scene, config, rulings) / scene.grid.size
+    kinds = classify(scene.shapes, config, rulings)
+    features = [
+        Feature(s.name, kinds[s.id], s.geometry, max(s.width / 2, CORRIDOR * scene.grid.size))
+        for s in scene.shapes
+        if s.id in kinds
+    ]
+    default = rules.parse_kind(config.settings.terrain.default)
+    if rulings.default in rules.kinds:
+        default = rulings.default
+    terrain = TerrainMap(features, scene.bounds, km_per_px, default)
+    return Reading(scene, terrain, kinds, tuple(s for s in scene.shapes if s.id not in kinds))
+
+
+def classify(shapes: Iterable[Shape], config: Config, rulings: SceneRulings) -> dict[str, str]:
+    """Kinds by shape id: from an assignment, else the shape's name, else its colour."""
+    rules, settings = config.rules, config.settings.terrain
+    assigned = {fold(name): rules.parse_kind(kind) for name, kind in settings.shapes.items()}
+    legend = {colour: rules.parse_kind(kind) for colour, kind in settings.colours.items()}
+    kinds = {}
+    for shape in shapes:
+        kind = (
+            rulings.shapes.get(shape.id)
+            or assigned.get(fold(shape.name))
+            or rules.kind_named(shape.name)
+            or legend.get(shape.colour or "")
+        )
+        if kind in rules.kinds and (kind in WAYS or not is_line(shape)):
+            kinds[shape.id] = kind
+    return kinds
+
+
+def is_line(shape: Shape) -> bool:
+    return shape.geometry.geom_type.endswith("LineString")
+
+
+def km_per_cell(scene: Scene, config: Config, rulings: SceneRulings) -> float:
+    if rulings.km_per_cell and rulings.replaces == (scene.distance, scene.units):
+        return rulings.km_per_cell
+    if (unit := km_per(scene.units)) and scene.distance > 0:
+        return scene.distance * unit
+    if config.settings.terrain.scale:
+        return config.settings.terrain.scale
+    cell = f"{scene.distance:g} {scene.units}".strip()
+    raise ScaleUnknownError(
+        f'A cell of "{scene.name}" is "{cell}", which is not a length. Give the scene a scale in '
+        'km or miles, or say how long a cell is: "!travel terrain scale 6 mi" in chat, or '
+        'scale = "6 mi" under [terrain] in the config.'
+    )
+
+
+def places(scene: Scene, tokens: Iterable[Token] = ()) -> dict[str, Point]:
+    """Everywhere that has a name. A map note wins over a token, and a token over a shape."""
+    inside = ((s.name, s.geometry.representative_point()) for s in scene.shapes if s.name)
+    named = {name: (spot.x, spot.y) for name, spot in inside if not spot.is_empty}
+    named |= {token.name: token.at for token in tokens if token.scene == scene.id and token.name}
+    return named | {place.name: place.at for place in scene.places if place.name}

@@ -1,0 +1,42 @@
+"""The `overland` command. Each subcommand is the `command` function of a module here."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from overland.rules.errors import InputError
+
+COMMANDS = {
+    "demo": "demo",
+    "init": "init",
+    "doctor": "doctor",
+    "run": "run",
+    "simulate": "simulate",
+    "plan": "plan",
+    "terrain": "terrain",
+    "import": "import_map",
+    "journal": "journal",
+}
+
+
+def build_app(names: list[str]) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def overland() -> None:
+        """Overland travel for Foundry, Roll20 and PlanarAlly. Try `overland demo`."""
+
+    for name in names:
+        app.command(name)(import_module(f"{__name__}.{COMMANDS[name]}").command)
+    return app
+
+
+def main() -> None:
+    # Only the subcommand being run is imported, so that none waits for another's libraries.
+    asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+    try:
+        build_app(asked or list(COMMANDS))(prog_name="overland")
+    except InputError as error:
+        typer.echo(f"overland: {error}", err=True)
+        sys.exit(2)
