@@ -9,7 +9,7 @@ from overland.adapters.grid import Grid
 from overland.rules.plane import Box, Point
 
 if TYPE_CHECKING:
-    from shapely import Geometry
+    from shapely.geometry.base import BaseGeometry
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class Shape:
 
     id: str
     name: str
-    geometry: "Geometry"
+    geometry: "BaseGeometry"
     colour: str | None = None
     """As "#rrggbb" in lower case: the fill if it has one, else the stroke."""
     width: float = 0.0

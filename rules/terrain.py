@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 from msgspec import Struct
+from shapely.geometry.base import BaseGeometry
 
 from overland.rules.errors import InputError
 from overland.rules.limits import MAX_VERTICES
@@ -26,7 +27,7 @@ class Feature:
 
     name: str
     kind: str
-    geometry: shapely.Geometry
+    geometry: BaseGeometry
     reach: float = 0.0
     """For a line: how many pixels to either side its corridor extends."""
 
