@@ -1,0 +1,72 @@
+"""From the arguments of the commands that need no tabletop to a map, a party and points."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from overland.adapters.foundry.scenes import read_scene_file
+from overland.adapters.world import Token
+from overland.config.settings import Config
+from overland.daemon.atlas import Reading, places, read_scene
+from overland.rules.errors import InputError
+from overland.rules.party import Pace
+from overland.rules.plane import Point
+from overland.rules.words import fold, pick
+
+SceneFile = Annotated[Path, typer.Argument(metavar="SCENE", help="A Foundry scene export.")]
+PartyName = Annotated[
+    str | None,
+    typer.Option("--party", metavar="TOKEN", help="Which party, if the config has several."),
+]
+
+_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)"
+_COORDINATES = re.compile(rf"\(? ?({_NUMBER}) ?, ?({_NUMBER}) ?\)?")
+
+
+@dataclass(frozen=True)
+class Export(Reading):
+    """A scene read from a file, which also says where its tokens stood."""
+
+    tokens: tuple[Token, ...] = ()
+
+
+def read_map(scene_file: Path, config: Config) -> Export:
+    """The terrain of a scene export. Shapes that had to be skipped are named on standard error."""
+    scene, tokens = read_scene_file(scene_file)
+    for sentence in scene.skipped:
+        typer.echo(f"overland: {sentence}", err=True)
+    return Export(**vars(read_scene(scene, config)), tokens=tokens)
+
+
+def pace_of(config: Config, party: str | None) -> Pace:
+    """The pace of the party with that token, or of the only party."""
+    parties = {each.token: each for each in config.settings.parties}
+    if not parties:
+        raise InputError(f"{config.path} has no party. Add a [[party]] and its [[party.member]]s.")
+    if party is None and len(parties) > 1:
+        names = ", ".join(f'"{token}"' for token in parties)
+        raise InputError(f"{config.path} has several parties. Choose one with --party: {names}.")
+    chosen = config.settings.parties[0] if party is None else pick(party, parties, "party")
+    if not chosen.members:
+        raise InputError(f'{config.path}: "{chosen.token}" has no members. Add a [[party.member]].')
+    return Pace(chosen.party(), config.rules)
+
+
+def find_point(text: str, reading: Export) -> Point:
+    """Read `X,Y` in canvas pixels, or the name of a map note, token or shape."""
+    match = _COORDINATES.fullmatch(fold(text))
+    if match:
+        x, y = float(match[1]), float(match[2])
+    elif any(character.isalpha() for character in text):
+        x, y = pick(text, places(reading.scene, reading.tokens), "place")
+    else:
+        raise InputError(f'"{text}" is not a point. Write X,Y in pixels, or the name of a place.')
+    left, top, right, bottom = reading.scene.canvas
+    if not (left <= x <= right and top <= y <= bottom):
+        raise InputError(
+            f'"{text}" is off the canvas, which runs from {left:g},{top:g} to {right:g},{bottom:g}.'
+        )
+    return x, y
