@@ -1,0 +1,88 @@
+"""People playing on each version, through real sockets."""
+
+import json
+
+import pytest
+
+from overland.adapters.practice.release import VERSIONS
+from overland.adapters.practice.server import PracticeTable
+from tests.practice.link import RefusedWriteError
+from tests.practice.seat import Seat
+from tests.practice.worlds import id_of, scene, token, world
+from tests.waiting import eventually
+
+
+@pytest.fixture(params=VERSIONS)
+async def table(request):
+    tokens = [token("The Company", 50, 550), token("Wolf", 950, 50)]
+    async with PracticeTable(world(scene(tokens=tokens)), request.param) as table:
+        yield table
+
+
+@pytest.fixture
+async def gm(table):
+    async with Seat(table.url, "Gamemaster") as seat:
+        yield seat
+
+
+@pytest.fixture
+async def sam(table):
+    async with Seat(table.url, "Sam") as seat:
+        yield seat
+
+
+def writes(seat):
+    return [event[1] for event in seat.events if event[0] == "modifyDocument"]
+
+
+async def test_a_drag_is_sent_as_each_version_sends_it(table, gm, sam):
+    await sam.drag("The Company", (450, 550), (450, 250))
+    await eventually(lambda: gm.token_at("The Company") == (450, 250))
+    key = id_of("token The Company")
+    assert writes(sam) == []
+    if table.release.generation == 12:
+        results = [write["result"] for write in writes(gm)]
+        assert results == [[{"_id": key, "x": 400}], [{"_id": key, "y": 200}]]
+    else:
+        [write] = writes(gm)
+        passed = write["operation"]["_movement"][key]["passed"]["waypoints"]
+        corners = [(point["x"], point["y"]) for point in passed if not point["intermediate"]]
+        assert corners == [(400, 500), (400, 200)]
+    with pytest.raises(RefusedWriteError, match="lacks permission"):
+        await sam.drag("Wolf", (50, 50))
+
+
+async def test_a_clicked_roll_is_the_clickers_and_whispers_are_only_hidden(gm, sam):
+    await gm.say("for my eyes", whisper=["Gamemaster"])
+    await gm.say("Roll! [[/gmr 3d10kh2 + 4 # find the way]]{Navigate}")
+    sam.load_dice([2, 9, 7])
+    await sam.click("Navigate")
+    await eventually(lambda: len(gm.messages()) == 3)
+    message = gm.messages()[-1].source
+    assert (message["author"], message["flavor"]) == (sam.id, "find the way")
+    assert set(message["whisper"]) == {gm.id, id_of("Overland")}
+    assert json.loads(message["rolls"][0])["total"] == 20
+    assert [shown.text for shown in sam.messages()] == ["Roll! Navigate", "20"]
+    assert len(sam.documents("ChatMessage")) == 3
+
+
+async def test_the_clock_the_pause_and_the_journal_reach_a_player(gm, sam):
+    pages = [{"name": "Day 1"}, {"name": "Plot", "ownership": {"default": 0}}]
+    await gm.create("JournalEntry", {"name": "Log", "ownership": {"default": 2}, "pages": pages})
+    await gm.set_clock(60)
+    await gm.set_clock(120)
+    await gm.edit_page("Day 1", "Rain & wind")
+    await gm.pause()
+    await eventually(lambda: sam.world.paused)
+    assert (sam.clock(), sam.pages()) == (120, {"Day 1": "Rain & wind"})
+    assert "JournalEntryPage" not in [write["type"] for write in writes(sam)]
+
+
+async def test_a_restart_keeps_the_port_and_the_world(table, gm):
+    await gm.say("before")
+    url = table.url
+    await table.stop()
+    await eventually(lambda: not gm.io.connected)
+    await table.start()
+    await gm.join()
+    assert (table.url, [message.text for message in gm.messages()]) == (url, ["before"])
