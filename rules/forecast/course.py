@@ -1,0 +1,79 @@
+"""A route as one line, on which a *place* is the number of hours expected from the start."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from overland.rules.checks import Result
+from overland.rules.forecast.expected import ON_COURSE, STANDSTILL, hours_per_km, odds_of
+from overland.rules.hour import INSTANT
+from overland.rules.outlines import Floats, Ints
+from overland.rules.party import Pace
+from overland.rules.plane import Route
+from overland.rules.terrain import Stretch
+
+MOMENT = INSTANT / 60
+"""Fewer hours than this are rounding."""
+
+_SUCCESS = ON_COURSE.index(Result.SUCCESS)
+
+
+class Course:
+    """The first stretch is a run-up before the start, where getting lost can leave a party."""
+
+    def __init__(self, pace: Pace, route: Route, stretches: Sequence[Stretch]) -> None:
+        odds = odds_of(pace)
+        self.odds = np.array([odds[result] for result in ON_COURSE])
+        self.lost = odds[Result.COMPLETE_FAILURE]
+
+        surfaces: dict[tuple[str, str | None], int] = {}
+        surface = [surfaces.setdefault((s.ground, s.way), len(surfaces)) for s in stretches]
+        speeds = np.array([[pace.km_per_hour(*s, r) for s in surfaces] for r in ON_COURSE])
+        slowness = np.array([hours_per_km(pace, *s) for s in surfaces])
+        wild = np.array([way is None for _, way in surfaces])
+        km = [stretch.km for stretch in stretches]
+
+        # The run-up is of the wild ground on which the party will spend longest.
+        usual = int(np.argmax(np.bincount(surface, km) * slowness * wild))
+        self.stray_km = float(speeds[_SUCCESS, usual])
+        surface.insert(0, usual)
+        km.insert(0, self.stray_km * (1.5 + 16 * self.lost**2) + STANDSTILL)
+
+        self.wild = wild[surface]
+        self.slowness = slowness[surface]
+        self.edges = _totals(self.slowness * km)
+        """The places at which the stretches meet."""
+        self._clocks = _totals(km / np.maximum(speeds, STANDSTILL)[:, surface])
+        """For each result, the time at each edge if every check had that result."""
+        self.edges -= self.edges[1]
+        self.end = float(self.edges[-1])
+
+        self.stretches = stretches
+        self.route = route
+
+    def stretch_at(self, places: Floats) -> Ints:
+        return np.searchsorted(self.edges[1:-1], places, "right")
+
+    def hour_from(self, places: Floats) -> tuple[Floats, Floats]:
+        """For each result that keeps to the route: where an hour ends, and the hours to the end."""
+        reached, left = np.empty((2, len(ON_COURSE), len(places)))
+        for result, clock in enumerate(self._clocks):
+            now = np.interp(places, self.edges, clock)
+            reached[result] = np.interp(now + 1, clock, self.edges)
+            left[result] = clock[-1] - now
+        return reached, left
+
+    def next_wild(self, places: Floats) -> tuple[Floats, Floats]:
+        """Where the route next leaves roads and tracks, and how much of the hour is then left."""
+        wild = np.append(np.flatnonzero(self.wild), len(self.wild))
+        ahead = wild[np.searchsorted(wild, self.stretch_at(places))]
+        leaves = np.maximum(places, self.edges[ahead])
+        # On roads and tracks, a place is also a time.
+        return leaves, np.where(ahead < len(self.wild), 1 - (leaves - places), 0)
+
+
+def _totals(amounts: Floats) -> Floats:
+    """Running totals along the last axis, from zero."""
+    totals = np.zeros((*amounts.shape[:-1], amounts.shape[-1] + 1))
+    np.cumsum(amounts, axis=-1, out=totals[..., 1:])
+    return totals

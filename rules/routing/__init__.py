@@ -1,0 +1,53 @@
+"""The fastest route between two points. Everything here may be called from any thread."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from overland.rules.checks import Result
+from overland.rules.errors import InputError
+from overland.rules.forecast.expected import odds_of
+from overland.rules.party import Pace
+from overland.rules.plane import Point, Route
+from overland.rules.routing.chart import Chart, chart_of
+from overland.rules.routing.gauge import route_of
+from overland.rules.routing.polish import Polisher
+from overland.rules.routing.search import Search
+from overland.rules.ruleset import IMPASSABLE
+from overland.rules.terrain import TerrainMap
+
+_latest: WeakKeyDictionary[Chart, Search] = WeakKeyDictionary()
+"""The graph as weighed for the last party that searched it."""
+
+
+def prepare(terrain: TerrainMap) -> None:
+    """Do now the work that the first route or forecast on this map would wait for."""
+    chart_of(terrain)
+
+
+def fastest(terrain: TerrainMap, pace: Pace, start: Point, goal: Point) -> Route:
+    """The route with the least expected time for this party, from `start` to `goal`."""
+    route = way_round(terrain, pace, start, goal)
+    if route:
+        return route
+    for end, point in (("start", start), ("destination", goal)):
+        ground, way = terrain.under(point)
+        if not way and (ground.kind if ground else terrain.default) == IMPASSABLE:
+            name = ground.name if ground and ground.name else "impassable ground"
+            raise InputError(f"There is no way there: the {end} is in {name}.")
+    raise InputError("There is no way there: impassable ground cuts it off.")
+
+
+def way_round(terrain: TerrainMap, pace: Pace, start: Point, goal: Point) -> Route | None:
+    """As `fastest`, but None if there is no way."""
+    if start == goal:
+        return start, goal
+    chart = chart_of(terrain)
+    prices = chart.gauge.prices(pace)
+    toll = odds_of(pace)[Result.COMPLETE_FAILURE] / 2  # half on leaving a way, half on joining one
+    with chart.lock:
+        search = _latest.get(chart)
+        if not search or search.toll != toll or not np.array_equal(search.prices, prices):
+            search = _latest[chart] = Search(chart, prices, toll)
+        path = search.path(terrain, chart, complex(*start), complex(*goal))
+        return route_of(Polisher(terrain, chart, prices).polish(path)) if path else None

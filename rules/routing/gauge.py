@@ -1,0 +1,135 @@
+"""Measures straight legs in bulk: how much of each surface lies under them."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from overland.rules.forecast.expected import hours_per_km
+from overland.rules.outlines import Floats, Ints
+from overland.rules.party import Pace
+from overland.rules.plane import Route
+from overland.rules.raster import Spots, raster_of, runs_of
+from overland.rules.routing.water import water_of
+from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS
+from overland.rules.terrain import TerrainMap
+
+Flags = NDArray[np.bool_]
+
+_WAYS = (None, *WAYS)
+
+
+class Measure(NamedTuple):
+    """Some legs, cut into pieces of one surface each. It holds for any party."""
+
+    leg: Ints
+    surface: Ints
+    pixels: Floats
+    blocked: Flags
+    followed: Flags
+    """For each leg: whether all of it is on roads and tracks."""
+
+    def hours(self, prices: Floats) -> Floats:
+        """For each leg, given `Gauge.prices`. A blocked leg takes for ever."""
+        hours = np.bincount(self.leg, self.pixels * prices[self.surface], len(self.blocked))
+        return np.where(self.blocked, np.inf, hours)
+
+
+class Gauge:
+    """A surface is a way, or none, and two grounds: a cell on a border counts as the slower."""
+
+    def __init__(self, terrain: TerrainMap) -> None:
+        self.raster = raster = raster_of(terrain)
+        self._km_per_px = terrain.km_per_px
+        self.water = water_of(terrain)
+        shapely.prepare(self.water)
+
+        corners = np.pad(raster.grid, ((0, 1), (0, 1)), "edge")
+        low, high = (_of_four(pick, corners) for pick in (np.minimum, np.maximum))
+        self._cells = low.astype(np.uint16) * len(raster.kinds) + high
+        self._damp = np.zeros(raster.grid.shape, bool)
+        """The cells in or beside the water. Only a leg through one needs an exact test."""
+        if IMPASSABLE in raster.kinds:
+            self._damp |= raster.grid == raster.kinds.index(IMPASSABLE)
+            near = shapely.clip_by_rect(self.water.boundary, *terrain.bounds)
+            shore = spots_of(shapely.get_coordinates(shapely.segmentize(near, raster.cell / 2)))
+            for across, down in product((-1, 0, 1), repeat=2):
+                self._damp.put(self._cell(shore + raster.cell * complex(across, down)), True)
+
+    def prices(self, pace: Pace) -> Floats:
+        """The hours that a pixel of each surface is expected to take."""
+        hours = np.array(
+            [
+                [hours_per_km(pace, OPEN if k == IMPASSABLE else k, way) for k in self.raster.kinds]
+                for way in _WAYS
+            ]
+        )
+        slower: Floats = np.maximum(hours[:, :, None], hours[:, None, :]).ravel()
+        return slower * self._km_per_px
+
+    def wet(self, points: Spots) -> Flags:
+        return shapely.intersects_xy(self.water, points.real, points.imag)
+
+    def estimate(self, starts: Spots, ends: Spots) -> Measure:
+        """Quickly, as if there were no roads. A leg that it lets through is never blocked."""
+        steps = ends - starts
+        lengths = np.abs(steps)
+        counts = (lengths / self.raster.cell).astype(np.intp) + 1
+        steps /= counts
+        leg, sample = runs_of(counts)
+        cells = self._cell((starts + steps / 2)[leg] + steps[leg] * sample)
+        surface = self._cells.take(cells)
+        first = np.flatnonzero((sample == 0) | (surface != np.roll(surface, 1)))
+        pixels = np.diff(first, append=len(leg)) * (lengths / counts)[leg[first]]
+
+        blocked = np.zeros(len(starts), bool)
+        blocked[leg[self._damp.take(cells)]] = True
+        doubtful = np.stack([starts[blocked], ends[blocked]], axis=1)
+        lines = shapely.linestrings(doubtful.view(float).reshape(-1, 2, 2))
+        blocked[blocked] = shapely.intersects(self.water, lines)
+        followed = np.zeros(len(starts), bool)
+        return Measure(leg[first], surface[first].astype(np.intp), pixels, blocked, followed)
+
+    def survey(self, terrain: TerrainMap, starts: Spots, ends: Spots) -> Measure:
+        """Exactly, by the rules. It is quickest when each leg starts where the last one ended."""
+        fresh = starts != np.append(np.inf, ends[:-1])
+        wanted = np.arange(len(starts)) + np.cumsum(fresh) - 1
+        chain = np.empty(len(starts) + fresh.sum(), complex)
+        chain[wanted], chain[wanted + 1] = starts, ends
+        legs = dict(zip(wanted.tolist(), range(len(starts)), strict=True))
+        kinds = self.raster.kinds
+        surfaces = {
+            (kind, way): (layer * len(kinds) + ground) * len(kinds) + ground
+            for layer, way in enumerate(_WAYS)
+            for ground, kind in enumerate(kinds)
+        }
+        stretches = [s for s in terrain.survey(route_of(chain)) if s.leg in legs]
+        leg = np.array([legs[s.leg] for s in stretches], np.intp)
+        surface = np.array([surfaces[s.ground, s.way] for s in stretches], np.intp)
+        pixels = np.array([s.km for s in stretches]) / self._km_per_px
+        blocked = np.bincount(leg, [s.blocked for s in stretches], len(starts)) > 0
+        followed = np.bincount(leg, surface < len(kinds) ** 2, len(starts)) == 0
+        return Measure(leg, surface, pixels, blocked, followed)
+
+    def _cell(self, points: Spots) -> Ints:
+        return self.raster.index(points - self.raster.cell * (0.5 + 0.5j))
+
+
+def spots_of(points: Floats) -> Spots:
+    return points[..., 0] + 1j * points[..., 1]
+
+
+def points_of(spots: Spots) -> Floats:
+    return np.stack([spots.real, spots.imag], axis=-1)
+
+
+def route_of(spots: Spots) -> Route:
+    return tuple(zip(spots.real.tolist(), spots.imag.tolist(), strict=True))
+
+
+def _of_four(pick: np.ufunc, corners: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    rows = pick(corners[:-1], corners[1:])
+    cells: NDArray[np.uint8] = pick(rows[:, :-1], rows[:, 1:])
+    return cells

@@ -1,0 +1,133 @@
+"""Turns a path through the graph into a route: any angle, and few waypoints."""
+
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from overland.rules.outlines import Floats, Ints
+from overland.rules.raster import Spots
+from overland.rules.routing.chart import Chart
+from overland.rules.routing.gauge import points_of
+from overland.rules.routing.search import Path
+from overland.rules.terrain import TerrainMap
+
+_SKIPS = np.array([2, 3, 4, 6, 9, 14, 22])
+_NUDGES = np.array([0, 1, 1j, -1, -1j])
+_RADII = (0.6, 0.4, 0.2, 0.1)
+"""How far waypoints are nudged in each round, in spacings."""
+_NO_WORSE = 1.005
+
+
+class Polisher:
+    def __init__(self, terrain: TerrainMap, chart: Chart, prices: Floats) -> None:
+        self._terrain, self._chart, self._prices = terrain, chart, prices
+
+    def polish(self, path: Path) -> Spots:
+        path = self._cut_corners(path)
+        for turn, radius in enumerate(_RADII):
+            path = self._nudge(path, radius * self._chart.spacing * 1j ** (turn / 2))
+        return self._straighten_ways(self._cut_corners(path))
+
+    def _hours(self, starts: Spots, ends: Spots) -> Floats:
+        return self._chart.gauge.estimate(starts, ends).hours(self._prices)
+
+    def _cut_corners(self, path: Path) -> Path:
+        """Drop the waypoints in the wild that save less than they are worth."""
+        count = len(path.hours)
+        runs = _runs(path.followed, False)
+        chords = [
+            (first, first + skip)
+            for start, stop in runs
+            for skip in _SKIPS.tolist()
+            for first in range(start, stop - skip + 1, 1 + skip // 4)
+        ] + [(start, stop) for start, stop in runs if stop - start > 1]
+        if not chords:
+            return path
+        hours = self._hours(*path.spots[np.array(chords)].T)
+        options = [
+            *zip(pairwise(range(count + 1)), path.hours.tolist(), strict=True),
+            *zip(chords, hours.tolist(), strict=True),
+        ]
+        # A waypoint must save the time of about a pixel.
+        worth = 0.7 * path.hours.sum() / np.abs(np.diff(path.spots)).sum()
+        best = [(0.0, 0, 0.0)] + [(np.inf, 0, 0.0)] * count
+        for (first, last), spent in sorted(options):
+            best[last] = min(best[last], (best[first][0] + spent + worth, first, spent))
+        kept = [count]
+        while kept[-1]:
+            kept.append(best[kept[-1]][1])
+        kept.reverse()
+        spent_on = np.array([best[last][2] for last in kept[1:]])
+        return Path(path.spots[kept], spent_on, path.followed[kept[:-1]])
+
+    def _nudge(self, path: Path, step: complex) -> Path:
+        """Move each waypoint in the wild by a step or not at all, in the best combination."""
+        loose = np.concatenate([[False], ~path.followed[:-1] & ~path.followed[1:], [False]])
+        if not loose.any():
+            return path
+        choices = path.spots[:, None] + step * _NUDGES
+        left, top, right, bottom = self._terrain.bounds
+        x, y = choices.real, choices.imag
+        allowed = loose[:, None] & (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
+        allowed[:, 0] = True
+        tried = allowed[:-1, :, None] & allowed[1:, None, :]
+        tried[:, 0, 0] = False
+        leg, one, other = np.nonzero(tried)
+        hours = np.full(tried.shape, np.inf)
+        hours[tried] = self._hours(choices[leg, one], choices[leg + 1, other])
+        hours[:, 0, 0] = path.hours
+
+        moving = np.flatnonzero(loose[:-1] | loose[1:]).tolist()
+        so_far, came_from = np.zeros(len(_NUDGES)), []
+        for index in moving:
+            totals = so_far[:, None] + hours[index]
+            came_from.append(totals.argmin(axis=0))
+            so_far = totals.min(axis=0)
+        picks = np.zeros(len(choices), np.intp)
+        for index, origins in zip(reversed(moving), reversed(came_from), strict=True):
+            picks[index] = origins[picks[index + 1]]
+        every = np.arange(len(choices))
+        return Path(choices[every, picks], hours[every[:-1], picks[:-1], picks[1:]], path.followed)
+
+    def _straighten_ways(self, path: Path) -> Spots:
+        """Drop waypoints along the ways, where a survey finds that the way is still followed."""
+        reaches = (line.reach for line in self._terrain.way_lines)
+        leeway = min(reaches, default=self._chart.spacing) / 2
+        elapsed = np.append(0, np.cumsum(path.hours))
+        kept = np.ones(len(path.spots), bool)
+        spans = _runs(path.followed, True)
+        for tolerance in (leeway, leeway / 4, 1e-3):
+            chords = [
+                (first, last)
+                for start, stop in spans
+                for first, last in pairwise(
+                    start + _salient(path.spots[start : stop + 1], tolerance)
+                )
+                if last - first > 1
+            ]
+            if not chords:
+                break
+            firsts, lasts = np.array(chords).T
+            measure = self._chart.gauge.survey(self._terrain, path.spots[firsts], path.spots[lasts])
+            quick = measure.hours(self._prices) <= (elapsed[lasts] - elapsed[firsts]) * _NO_WORSE
+            spans = []
+            for (first, last), good in zip(chords, measure.followed & quick, strict=True):
+                if good:
+                    kept[first + 1 : last] = False
+                else:
+                    spans.append((first, last))
+        return path.spots[kept]
+
+
+def _runs(flags: np.ndarray, value: bool) -> list[tuple[int, int]]:
+    """Where each run of `value` starts and stops."""
+    changes = np.flatnonzero(np.diff(flags == value, prepend=False, append=False)).tolist()
+    return list(zip(changes[::2], changes[1::2], strict=True))
+
+
+def _salient(spots: Spots, tolerance: float) -> Ints:
+    """Which points of a line must stay for it to keep its shape."""
+    numbered = shapely.LineString(np.column_stack([points_of(spots), np.arange(len(spots))]))
+    simple = numbered.simplify(tolerance, preserve_topology=False)
+    return shapely.get_coordinates(simple, include_z=True)[:, 2].astype(np.intp)
