@@ -11,6 +11,7 @@ from overland.rules.plane import Point
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 
+_NOWHERE: Floats = np.empty(0)
 _ROUNDING = 1e-9
 _ALONG = np.cos(np.radians(45)) - _ROUNDING
 
@@ -23,7 +24,7 @@ class Legs:
 
     def __init__(self, route: Sequence[Point], overrun: float) -> None:
         points = np.array(route, dtype=float).reshape(-1, 2)
-        steps = np.diff(points, axis=0)
+        steps = points[1:] - points[:-1]
         lengths = np.hypot(*steps.T)
         self.index = np.flatnonzero(lengths > _ROUNDING)
         self.length = lengths[self.index]
@@ -34,7 +35,7 @@ class Legs:
         self.ends = np.concatenate([[0.0], np.cumsum(self.span)])
         self._overrun = overrun
         finish = self.start + self.span[:, None] * self.heading
-        self.lines = np.asarray(shapely.linestrings(np.stack([self.start, finish], axis=1)))
+        self._low, self._high = np.minimum(self.start, finish), np.maximum(self.start, finish)
 
     def holding(self, stations: Floats) -> Ints:
         return np.searchsorted(self.ends[1:-1], stations)
@@ -51,8 +52,7 @@ class Legs:
 
     def near(self, tree: shapely.STRtree, distance: float) -> tuple[Ints, Ints]:
         """Pairs of a leg and an item of the tree whose boxes are within `distance`."""
-        margin = distance * np.array([-1, -1, 1, 1])
-        leg, item = tree.query(shapely.box(*(shapely.bounds(self.lines) + margin).T))
+        leg, item = tree.query(shapely.box(*(self._low - distance).T, *(self._high + distance).T))
         return leg, item
 
 
@@ -75,24 +75,33 @@ class Outlines:
     def crossings(self, legs: Legs, aside: float) -> Floats:
         """The stations where an edge crosses a leg, or a line `aside` to its left or right."""
         leg, edge = legs.near(self._edge_tree, aside)
+        if not len(leg):
+            return _NOWHERE
         ends = self._edges[edge] - legs.start[leg, None]
         along, across = _dot(ends, legs.heading[leg, None]), _dot(ends, legs.normal[leg, None])
         with np.errstate(divide="ignore", invalid="ignore"):
-            share = (np.array([[-aside], [0], [aside]]) - across[:, 0]) / np.diff(across)[:, 0]
-            at = along[:, 0] + share * np.diff(along)[:, 0]
+            sides = np.array([[-aside], [0], [aside]])
+            share = (sides - across[:, 0]) / (across[:, 1] - across[:, 0])
+            at = along[:, 0] + share * (along[:, 1] - along[:, 0])
         hit = (np.abs(share - 0.5) <= 0.5 + _ROUNDING) & (at > 0) & (at < legs.span[leg])
         stations: Floats = (at + legs.ends[leg])[hit]
         return stations
 
 
 class Corridors:
-    """Lines, each followed by a leg that is within its reach and heads along it."""
+    """Lines, each followed by a leg that is within its reach and heads along it.
 
-    def __init__(self, lines: Sequence[shapely.Geometry], reaches: Sequence[float]) -> None:
+    Lines make junctions only with others in the same layer.
+    """
+
+    def __init__(
+        self, lines: Sequence[shapely.Geometry], reaches: Sequence[float], layers: Ints
+    ) -> None:
         parts, line = shapely.get_parts(np.array(lines, object), return_index=True)
         ends, part = segments(parts)
         self._line = line[part]
         self._reach = np.array(reaches, dtype=float)[self._line]
+        self._widest = float(self._reach.max(initial=0))
         self._tree = shapely.STRtree(np.asarray(shapely.linestrings(ends)))
         self._start = ends[:, 0]
         steps = ends[:, 1] - self._start
@@ -104,21 +113,25 @@ class Corridors:
         first, last = np.searchsorted(part, part), np.searchsorted(part, part, "right") - 1
         behind = total - lengths - (total - lengths)[first]
         beyond = total[last] - total
-        behind[self._joined(ends[:, 0], first, part)] = np.inf
-        beyond[self._joined(ends[:, 1], last, part)] = np.inf
+        ring, layer = shapely.is_closed(parts)[part], layers[self._line]
+        behind[ring | self._joined(ends[:, 0], first, part, layer)] = np.inf
+        beyond[ring | self._joined(ends[:, 1], last, part, layer)] = np.inf
         self._from = -np.minimum(self._reach, behind)
         self._to = lengths + np.minimum(self._reach, beyond)
 
-    def _joined(self, points: Floats, tip: Ints, part: Ints) -> NDArray[np.bool_]:
+    def _joined(self, points: Floats, tip: Ints, part: Ints, layer: Ints) -> NDArray[np.bool_]:
         """For each segment, whether that tip of its line is within reach of another line."""
         tips = np.unique(tip)
         spots = np.asarray(shapely.points(points[tips]))
         which, other = self._tree.query(spots, "dwithin", self._reach[tips])
-        return np.isin(tip, tips[which[part[tips[which]] != part[other]]])
+        own = tips[which]
+        return np.isin(tip, own[(part[own] != part[other]) & (layer[own] == layer[other])])
 
     def followed(self, legs: Legs) -> tuple[Ints, Floats, Floats]:
         """Each line that is followed, with the stations where that starts and stops."""
-        leg, segment = legs.near(self._tree, 1.5 * self._reach.max(initial=0))
+        leg, segment = legs.near(self._tree, 1.5 * self._widest)
+        if not len(leg):
+            return leg, _NOWHERE, _NOWHERE
         along = np.abs(_dot(legs.heading[leg], self._heading[segment])) >= _ALONG
         leg, segment = leg[along], segment[along]
         heading, reach = self._heading[segment], self._reach[segment] + _ROUNDING

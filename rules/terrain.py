@@ -1,7 +1,10 @@
 """The terrain map: which surface lies under each part of a route."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import shapely
@@ -13,9 +16,7 @@ from overland.rules.limits import MAX_VERTICES
 from overland.rules.outlines import Corridors, Floats, Ints, Legs, Outlines
 from overland.rules.plane import Box, Point, between
 from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS
-
-SEAM = 1.5
-"""A gap between shapes no wider than this many pixels is a slip of the pen, not ground."""
+from overland.rules.seams import SEAM, close_seams
 
 _HAIR = 1e-6
 _SIDEWAYS = np.array([-_HAIR, _HAIR, -SEAM, SEAM])
@@ -77,8 +78,17 @@ class TerrainMap:
         self.way_lines = [f for f in features if f.is_line and f.kind in WAYS]
 
         self._outlines = Outlines([area.geometry for area in (*self.grounds, *self.way_areas)])
+        # A road is also listed as a track, so that where the two meet the junction is track.
+        lines = [
+            (line, rank)
+            for line in self.way_lines
+            for rank in range(WAYS.index(line.kind), len(WAYS))
+        ]
+        self._line_ranks = np.array([rank for _, rank in lines], np.intp)
         self._corridors = Corridors(
-            [line.geometry for line in self.way_lines], [line.reach for line in self.way_lines]
+            [line.geometry for line, _ in lines],
+            [line.reach for line, _ in lines],
+            self._line_ranks,
         )
         # A surface is two ranks, lowest strongest: one among the grounds and one among the ways.
         self._bare = np.array([len(self.grounds), len(WAYS)])
@@ -87,10 +97,9 @@ class TerrainMap:
             + [(len(self.grounds), WAYS.index(area.kind)) for area in self.way_areas],
             dtype=np.intp,
         ).reshape(-1, 2)
-        self._line_ranks = np.array([WAYS.index(line.kind) for line in self.way_lines], np.intp)
         self._kinds = [*(ground.kind for ground in self.grounds), default]
         self._names = [*(ground.name for ground in self.grounds), ""]
-        self._impassable = np.array(self._kinds) == IMPASSABLE
+        self._impassable = {rank for rank, kind in enumerate(self._kinds) if kind == IMPASSABLE}
 
     def under(self, point: Point) -> tuple[Feature | None, Feature | None]:
         """The ground's shape at a point, and the road or track there, whichever way it runs."""
@@ -107,71 +116,63 @@ class TerrainMap:
     def survey(self, route: Sequence[Point]) -> list[Stretch]:
         """The stretches of a route, in order, with no gap or overlap."""
         # Looking a little past each end lets a seam be seen even when a waypoint is inside it.
-        legs = Legs(route, overrun=2 * SEAM)
+        legs = Legs(route, overrun=4 * SEAM)
         if not len(legs.index):
             return []
         line, enter, leave = self._corridors.followed(legs)
         cuts = np.concatenate([legs.ends, self._outlines.crossings(legs, SEAM), enter, leave])
         cuts.sort()
-        cuts = cuts[np.concatenate([[True], np.diff(cuts) > _HAIR])]
+        cuts = cuts[np.concatenate([[True], cuts[1:] - cuts[:-1] > _HAIR])]
         middles = (cuts[:-1] + cuts[1:]) / 2
         leg = legs.holding(middles)
 
-        ranks = self._ranks_along(legs, leg, middles)
-        for way in range(len(WAYS)):
+        probes = self._probe(legs, leg, middles)
+        for way in set(self._line_ranks[line].tolist()):
             mine = self._line_ranks[line] == way
             entered = np.searchsorted(np.sort(enter[mine]), middles)
             inside = entered > np.searchsorted(np.sort(leave[mine]), middles)
-            ranks[inside, 1] = np.minimum(ranks[inside, 1], way)
-        for layer in ranks.T:
-            _close_seams(layer, leg, cuts)
+            probes[inside, :, 1] = np.minimum(probes[inside, :, 1], way)
 
-        changes = (np.diff(ranks, axis=0) != 0).any(axis=1) | (np.diff(leg) != 0)
-        first = np.flatnonzero(np.concatenate([[True], changes]))
-        last = np.append(first[1:], len(leg))
-        leg = leg[first]
-        low, high = legs.share(leg, cuts[first]), legs.share(leg, cuts[last])
-        km = (high - low) * legs.length[leg] * self.km_per_px
-        columns = (legs.index[leg], low, high, km, ranks[first, 0], ranks[first, 1])
-        return [
-            Stretch(
-                between(route[at], route[at + 1], start),
-                route[at + 1] if end == 1 else between(route[at], route[at + 1], end),
-                distance,
-                self._kinds[ground],
-                (*WAYS, None)[way],
-                self._names[ground],
-                at,
+        grounds, ways = probes[..., 0].tolist(), probes[..., 1].tolist()
+        lengths = (cuts[1:] - cuts[:-1]).tolist()
+        shares = legs.share(leg, cuts[1:]).tolist()
+        stretches: list[Stretch] = []
+        first = 0
+        for at, pieces in groupby(legs.index[leg].tolist()):
+            own = slice(first, first + len(list(pieces)))
+            first = own.stop
+            surfaces = zip(
+                close_seams(grounds[own], lengths[own], self._impassable),
+                close_seams(ways[own], lengths[own], ()),
+                strict=True,
             )
-            for at, start, end, distance, ground, way in zip(
-                *(column.tolist() for column in columns), strict=True
-            )
-            if end > start
-        ]
+            stretches += self._join(route, at, surfaces, shares[own])
+        return stretches
 
-    def _ranks_along(self, legs: Legs, leg: Ints, stations: Floats) -> Ints:
-        """The ranks of the areas at each station, from probes just beside it and a seam away."""
-        sideways = _SIDEWAYS[:, None, None] * legs.normal[leg]
-        probes = (legs.point(leg, stations) + sideways).reshape(-1, 2)
-        probe, shape = self._outlines.covering(probes)
-        ranks = np.tile(self._bare, (len(probes), 1))
-        np.minimum.at(ranks, probe, self._ranks[shape])
-        left, right, far_left, far_right = ranks.reshape(4, -1, 2)
-        # An edge belongs to the stronger of its two sides, but a shore can be walked along.
-        here = np.minimum(left, right)
-        shore = self._impassable[here[:, 0]]
-        here[shore, 0] = np.maximum(left, right)[shore, 0]
-        closed: Ints = np.minimum(here, np.maximum(far_left, far_right))
-        return closed
+    def _probe(self, legs: Legs, leg: Ints, stations: Floats) -> Ints:
+        """The ranks of the areas just to each side of every station, and a seam away."""
+        sideways = _SIDEWAYS[:, None] * legs.normal[leg, None]
+        points = (legs.point(leg, stations)[:, None] + sideways).reshape(-1, 2)
+        point, shape = self._outlines.covering(points)
+        ranks = np.full((len(points), 2), self._bare)
+        np.minimum.at(ranks, point, self._ranks[shape])
+        return ranks.reshape(-1, len(_SIDEWAYS), 2)
 
-
-def _close_seams(ranks: Ints, leg: Ints, cuts: Floats) -> None:
-    """Give each short run between two stronger ones, on one leg, to the weaker of the two."""
-    first = np.flatnonzero(np.concatenate([[True], (np.diff(ranks) != 0) | (np.diff(leg) != 0)]))
-    edges = np.append(first, len(ranks))
-    # Crossed at a slant a seam is longer, up to the angle where the sideways probes take over.
-    short = np.diff(cuts[edges])[1:-1] <= SEAM * 2**0.5
-    for run in np.flatnonzero(short) + 1:
-        before, after = edges[run] - 1, edges[run + 1]
-        if leg[before] == leg[after]:
-            ranks[before + 1 : after] = min(ranks[before + 1], max(ranks[before], ranks[after]))
+    def _join(
+        self,
+        route: Sequence[Point],
+        leg: int,
+        surfaces: Iterable[tuple[int, int]],
+        shares: list[float],
+    ) -> Iterator[Stretch]:
+        """Join the pieces of a leg, each ending at a share of its length, where they are alike."""
+        start, finish = route[leg], route[leg + 1]
+        km = math.dist(start, finish) * self.km_per_px
+        at, low = start, 0.0
+        for (ground, way), alike in groupby(zip(surfaces, shares, strict=True), itemgetter(0)):
+            high = max(share for _, share in alike)
+            if high > low:
+                end = finish if high == 1 else between(start, finish, high)
+                kind, name = self._kinds[ground], self._names[ground]
+                yield Stretch(at, end, (high - low) * km, kind, (*WAYS, None)[way], name, leg)
+                at, low = end, high
