@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from overland.rules.checks import Result
 from overland.rules.party import Pace
-from overland.rules.plane import Box, Point, Route, ahead, between
+from overland.rules.plane import Box, Point, Route, ahead, between, length
 from overland.rules.ruleset import Rate
 
 if TYPE_CHECKING:
@@ -82,6 +82,8 @@ def march(
             path.append(stretch.start)
         leg = stretch.leg
         if stretch.blocked:
+            if length(path) < 2 * _SHORE:  # it already stands at this shore
+                return Walk((), (start, start), leg, obstacle=stretch.name)
             path[-1] = _short_of(path[-2], stretch.start)
             return Walk(tuple(steps), tuple(path), leg, obstacle=stretch.name)
         rate = pace.rate(stretch.ground, stretch.way, result)
@@ -169,11 +171,11 @@ def _first(distance: float, route: Sequence[Point]) -> list[Point]:
     """The start of a route, cut off after `distance` pixels."""
     points = [route[0]]
     for start, end in pairwise(route):
-        length = math.dist(start, end)
-        if length > distance:
-            return [*points, between(start, end, distance / length)]
+        leg = math.dist(start, end)
+        if leg > distance:
+            return [*points, between(start, end, distance / leg)]
         points.append(end)
-        distance -= length
+        distance -= leg
     return points
 
 

@@ -1,8 +1,9 @@
 """The journey as a state machine: a state and an input in; a new state and facts out."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -110,9 +111,9 @@ class Trek:
         return self._record(journey, hour, route, journey.check)
 
     def camp(self, journey: Journey) -> Outcome:
-        """Rest until the first morning that is a full rest away."""
-        rested = journey.time + REST
-        morning = rested + (self.policy.morning * HOUR - rested) % DAY
+        """Rest until morning, or later if that is too soon for a full rest."""
+        night = DAY - (journey.time - self.policy.morning * HOUR) % DAY
+        morning = journey.time + max(night, REST)
         camped = Camped(journey.time, journey.day, morning - journey.time)
         woken = replace(journey, stage=Stage.WALKING, time=morning, day=journey.day + 1, today=0)
         return Outcome(woken, (camped,))
@@ -130,10 +131,7 @@ class Trek:
         self, journey: Journey, results: Iterable[Result] = (), bearing: float | None = None
     ) -> Iterator[Outcome]:
         """Play a journey out with nobody to ask: `results` in order, then the dice."""
-        asking = Policy(ask_checks=True, ask_direction=True, secret=self.policy.secret)
-        days = replace(asking, day_hours=self.policy.day_hours, morning=self.policy.morning)
-        trek = Trek(self.terrain, self.pace, days, self.dice)
-        given = iter(results)
+        trek, given = self._unattended, iter(results)
         while not journey.over and journey.stage is not Stage.HALTED:
             if journey.stage is Stage.CHECK:
                 result, navigator = next(given, None), self.pace.navigator
@@ -148,8 +146,21 @@ class Trek:
             journey = outcome.journey
             yield outcome
 
+    @cached_property
+    def _unattended(self) -> "Trek":
+        """This trek, stopping only for what `run` answers."""
+        policy = replace(
+            self.policy, ask_each_hour=False, ask_checks=True, ask_direction=True, ask_camp=False
+        )
+        return Trek(self.terrain, self.pace, policy, self.dice)
+
+    @cached_property
+    def _outlook_along(self) -> Callable[[Route], Outlook]:
+        """An hour is looked at again for each question, and repeated runs share many hours."""
+        return lru_cache(maxsize=1024)(partial(Outlook, self.terrain, self.pace))
+
     def _outlook(self, journey: Journey) -> Outlook:
-        return Outlook(self.terrain, self.pace, (journey.at, *journey.route))
+        return self._outlook_along((journey.at, *journey.route))
 
     def _settle(self, journey: Journey, outlook: Outlook, check: Check) -> Outcome:
         if not outlook.needs_check:
@@ -196,7 +207,8 @@ class Trek:
         if journey.really_at is None and bearing is not None:
             hour, _ = outlook.stray(bearing, believed.minutes)
         else:
-            heading = bearing_to(journey.at, believed.path[-1]) if bearing is None else bearing
+            aim = believed.path[-1] if believed.km or not route else route[0]
+            heading = bearing_to(journey.at, aim) if bearing is None else bearing
             start = journey.really_at or journey.at
             walk = outlook.cross_country(start, heading, result, believed.minutes)
             hour = replace(
