@@ -37,6 +37,8 @@ class Place(Struct, frozen=True):
 
     name: str
     at: Point
+    secret: bool = False
+    """Players cannot see it, so its name is never said in public."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,1 @@
+"""What Overland says and draws: cards, journal pages and marks on the map."""

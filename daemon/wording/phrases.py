@@ -1,0 +1,102 @@
+"""Distances, times, rolls and arithmetic, in words."""
+
+from collections.abc import Iterable, Sequence
+
+from overland.rules.checks import Check
+from overland.rules.hour import Hour, Step
+from overland.rules.journey import DAY
+from overland.rules.plane import compass_name
+from overland.rules.ruleset import OPEN, Ruleset
+from overland.rules.units import KM_PER_MILE
+
+
+def number(value: float, places: int = 2) -> str:
+    return f"{value:,.{places}f}".rstrip("0").rstrip(".")
+
+
+def count(amount: float, noun: str) -> str:
+    shown = number(amount, 1)
+    return f"{shown} {noun}{'' if shown == '1' else 's'}"
+
+
+def distance(km: float, rules: Ruleset) -> str:
+    amount = km / KM_PER_MILE if rules.unit == "mi" else km
+    return f"{number(amount, 3 if amount < 0.1 else 2 if amount < 10 else 1)} {rules.unit}"
+
+
+def duration(minutes: float) -> str:
+    hours, rest = divmod(round(minutes), 60)
+    if not hours:
+        return f"{rest} min"
+    return f"{hours:,} h {rest} min" if rest else f"{hours:,} h"
+
+
+def time_of_day(seconds: float) -> str:
+    hours, minutes = divmod(round(seconds / 60) % (24 * 60), 60)
+    return f"{hours:02}:{minutes:02}"
+
+
+def world_day(seconds: float) -> int:
+    return round(seconds / 60) * 60 // DAY + 1
+
+
+def moment(seconds: float) -> str:
+    return f"Day {world_day(seconds)}, {time_of_day(seconds)}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def listing(names: Sequence[str], most: int = 8) -> str:
+    """Names run together: "a, b and c". Past `most`, the rest are only counted."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def surface(ground: str, way: str | None = None) -> str:
+    return way or ("open ground" if ground == OPEN else ground)
+
+
+def surfaces(steps: Iterable[Step]) -> str:
+    """The terrain of an hour, in the order it was first met."""
+    return sentence(", ".join(dict.fromkeys(surface(step.ground, step.way) for step in steps)))
+
+
+def roll(check: Check) -> str:
+    """A check in full: "Ayla rolled 17: Partial Success"."""
+    rolled = "" if check.total is None else f" rolled {check.total}"
+    return f"{check.navigator}{rolled}: {check.result.label}"
+
+
+def strayed(hour: Hour) -> str:
+    return "" if hour.bearing is None else f"Lost: {compass_name(hour.bearing)}"
+
+
+def arithmetic(hour: Hour, rules: Ruleset) -> str:
+    """Why an hour covered what it did: "Dense woods: 4/2 − 0.5 = 1.5 km/h"."""
+    whole = len(hour.steps) == 1 and round(hour.steps[0].minutes) == 60
+    parts = [
+        f"{sentence(surface(step.ground, step.way))}: {_rate(step, hour.speed, rules)}"
+        + ("" if whole else f" for {duration(step.minutes)}")
+        for step in hour.steps
+    ]
+    if hour.obstacle is not None:
+        parts.append("Could go no further")
+    return ". ".join(parts)
+
+
+def _rate(step: Step, speed: float, rules: Ruleset) -> str:
+    times, plus = step.rate.times, step.rate.plus
+    result = f"{number(step.rate.at(speed))} km/h"
+    if rules.unit != "km":
+        result += f" ({distance(step.rate.at(speed), rules)}/h)"
+    if not times or (times == 1 and not plus):
+        return result
+    formula = number(speed)
+    if times != 1:
+        formula += f"/{1 / times:g}" if (1 / times).is_integer() else f" × {times:g}"
+    if plus:
+        formula += f" {'+' if plus > 0 else '−'} {abs(plus):g}"
+    return f"{formula} = {result}"
