@@ -1,0 +1,130 @@
+// The game's objects as short lists, in the order that wire.py reads them, and which have changed.
+/* global Campaign, findObjs, getObj, playerIsGM, checksum, pause */
+/* exported KINDS, find, every, touch, survey, resend, recheck, takeChanges, allTold */
+
+const KINDS = ["campaign", "player", "page", "graphic", "path", "pathv2", "text", "pin"];
+const find = (kind, id) => (kind === "campaign" ? Campaign() : getObj(kind, id));
+const every = (kind) => (kind === "campaign" ? [Campaign()] : findObjs({ _type: kind }));
+
+const told = new Map(); // id -> { kind, group, sum }, as the daemon has it or can ask for it
+const stale = new Map(); // id -> { kind, theirs }, to be looked at again
+
+function fields(kind, object) {
+  const text = (name) => String(object.get(name) || "");
+  const number = (name, usual = 0) => {
+    const value = parseFloat(object.get(name));
+    return Number.isFinite(value) ? value : usual;
+  };
+  const points = (name) => text(name).replace(/(\.\d\d)\d+/g, "$1");
+  const centre = () => [number("left"), number("top")];
+
+  if (kind === "campaign") {
+    const fighting = Boolean(object.get("initiativepage")) && text("turnorder").includes("{");
+    return [text("playerpageid"), fighting];
+  }
+  if (kind === "player") {
+    return [text("_displayname"), Boolean(playerIsGM(object.id)), Boolean(object.get("_online"))];
+  }
+  if (kind === "page") {
+    const grid = [text("grid_type"), Boolean(object.get("showgrid")), number("snapping_increment")];
+    const scale = [number("scale_number"), text("scale_units")];
+    return [text("name"), number("width"), number("height"), ...grid, ...scale];
+  }
+  const owner = text(kind === "pin" ? "gmNotes" : "controlledby");
+  const tag = owner.startsWith("overland:") ? owner : "";
+  if (kind === "pin") return [tag, text("title"), number("x"), number("y")];
+
+  const layer = text("layer");
+  const hidden = layer === "gmlayer";
+  if (kind === "graphic") {
+    const token = text("name") && (hidden || layer === "objects");
+    return token ? [text("name"), hidden, ...centre()] : null;
+  }
+  if (tag.startsWith("overland:mark:")) return [tag];
+  if (!hidden && layer !== "map") return null; // players can draw on the other layers
+  if (kind === "text") return [tag, text("text"), hidden, ...centre()];
+  const look = [text("fill"), text("stroke"), number("stroke_width")];
+  const pose = [number("rotation"), number("scaleX", 1), number("scaleY", 1)];
+  const outline =
+    kind === "path"
+      ? [...centre(), points("_path"), number("width"), number("height")]
+      : [number("x"), number("y"), points("points"), text("shape")];
+  return [tag, ...look, ...pose, ...outline];
+}
+
+/** [kind, id, page, checksum, ...fields], or null for what is no concern of the daemon's. */
+function record(kind, object) {
+  if (!object) return null;
+  const page = ["campaign", "player", "page"].includes(kind) ? "" : object.get("_pageid");
+  const home = kind === "page" ? object : page && getObj("page", page);
+  if ((page && !home) || (home && home.get("archived"))) return null;
+  const values = fields(kind, object);
+  if (!values) return null;
+  return [kind, object.id, page, checksum(JSON.stringify([object.id, page, values])), ...values];
+}
+
+const note = ([kind, id, page, sum]) => told.set(id, { kind, group: `${kind} ${page}`, sum });
+
+/** Look at an object again. `theirs` says that it was not Overland that changed it. */
+function touch(kind, id, theirs) {
+  stale.set(id, { kind, theirs });
+  if (kind !== "page" || told.has(id) === Boolean(record(kind, find(kind, id)))) return;
+  // A page that comes or goes takes everything on it along.
+  for (const object of findObjs({ _pageid: id })) {
+    if (KINDS.includes(object.get("_type"))) touch(object.get("_type"), object.id, theirs);
+  }
+  for (const [child, was] of told) if (was.group.endsWith(id)) touch(was.kind, child, theirs);
+}
+
+/** One checksum for each kind of object on each page, so that the daemon asks only for news. */
+async function survey() {
+  told.clear();
+  stale.clear();
+  let seen = 0;
+  for (const kind of KINDS) {
+    for (const object of every(kind)) {
+      const found = record(kind, object);
+      if (found) note(found);
+      if (++seen % 500 === 0) await pause(0);
+    }
+  }
+  const sums = {};
+  for (const { group, sum } of told.values()) sums[group] = (sums[group] ^ sum) >>> 0;
+  return sums;
+}
+
+function resend(groups) {
+  const wanted = new Set(groups);
+  for (const [id, was] of told) {
+    if (!wanted.has(was.group)) continue;
+    was.sum = null;
+    stale.set(id, { kind: was.kind, theirs: false });
+  }
+}
+
+/** No event tells of a token that another Mod moved, or of a GM who rejoined as a player. */
+function recheck() {
+  for (const kind of ["player", "graphic"]) {
+    for (const object of every(kind)) touch(kind, object.id, true);
+  }
+}
+
+/** The records that differ from what the daemon has, up to about `room` letters of them. */
+function takeChanges(room) {
+  const changes = { ours: [], theirs: [] };
+  for (const [id, { kind, theirs }] of stale) {
+    if (room <= 0) break;
+    stale.delete(id);
+    const now = record(kind, find(kind, id));
+    const was = told.get(id);
+    if (now ? was && was.sum === now[3] : !was) continue;
+    if (now) note(now);
+    else told.delete(id);
+    const change = now || ["gone", id];
+    changes[theirs ? "theirs" : "ours"].push(change);
+    room -= JSON.stringify(change).length;
+  }
+  return changes;
+}
+
+const allTold = () => stale.size === 0;
