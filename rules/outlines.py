@@ -1,6 +1,7 @@
 """Where the legs of a route meet areas and corridors, worked out for all legs at once."""
 
 from collections.abc import Sequence
+from threading import Lock
 
 import numpy as np
 import shapely
@@ -10,6 +11,9 @@ from overland.rules.plane import Point
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+
+_PREPARED = Lock()
+"""A prepared shape builds its index on first use, which two threads must not do at once."""
 
 _NOWHERE: Floats = np.empty(0)
 _ROUNDING = 1e-9
@@ -69,7 +73,8 @@ class Outlines:
     def covering(self, points: Floats) -> tuple[Ints, Ints]:
         """Pairs of a point and an area that holds it."""
         point, part = self._part_tree.query(shapely.points(points))
-        inside = shapely.intersects_xy(self._parts[part], *points[point].T)
+        with _PREPARED:
+            inside = shapely.intersects_xy(self._parts[part], *points[point].T)
         return point[inside], self._owner[part[inside]]
 
     def crossings(self, legs: Legs, aside: float) -> Floats:

@@ -16,7 +16,8 @@ from overland.rules.limits import MAX_VERTICES
 from overland.rules.outlines import Corridors, Floats, Ints, Legs, Outlines
 from overland.rules.plane import Box, Point, between
 from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS
-from overland.rules.seams import SEAM, close_seams
+from overland.rules.seams import SEAM as SEAM
+from overland.rules.seams import close_seams
 
 _HAIR = 1e-6
 _SIDEWAYS = np.array([-_HAIR, _HAIR, -SEAM, SEAM])

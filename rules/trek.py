@@ -254,7 +254,10 @@ class Trek:
         """The way on from off course: straight for the next waypoint, or round what is between."""
         if not route or not any(stretch.blocked for stretch in self.terrain.survey((at, route[0]))):
             return route
-        return (retrace, *route)
+        from overland.rules.routing import way_round  # scipy loads slowly, and is seldom needed
+
+        detour = way_round(self.terrain, self.pace, at, route[0])
+        return (*detour[1:-1], *route) if detour else (retrace, *route)
 
 
 def _halt(journey: Journey, reason: str) -> Outcome:
