@@ -35,6 +35,8 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"{str(path)!r} is not a file name.") from None
 
 
 def read_text(path: Path) -> str:
@@ -58,7 +60,8 @@ def validate(model: type[S], data: object, path: Path, under: str = "") -> S:
     except ValidationError as invalid:
         # A misspelt key is also a missing one, and the spelling is the cause.
         error = min(invalid.errors(), key=lambda e: e["type"] != "extra_forbidden")
-        steps = (f"[{s + 1}]" if isinstance(s, int) else f".{s}" for s in error["loc"])
+        location = (step for step in error["loc"] if step != "[key]")
+        steps = (f"[{s + 1}]" if isinstance(s, int) else f".{s}" for s in location)
         key = (under + "".join(steps)).lstrip(".")
         raise InputError(f"{path}: {f'{key}: ' if key else ''}{_explain(error, model)}") from None
 
@@ -82,7 +85,11 @@ def _explain(error: ErrorDetails, model: type[Section]) -> str:
             return "this should be a [table] of keys."
         case "tuple_type" | "frozen_set_type":
             return "this should be a list. Tables in a list take [[double brackets]]."
-    return f"{error['msg'].replace('Input should', 'this should')}."
+        case "string_type":
+            return 'this should be text, in "quotes".'
+        case "string_too_short":
+            return "this should not be empty."
+    return re.sub(r"^\w+ should", "this should", error["msg"]) + "."
 
 
 def _keys_beside(model: type[Section], location: tuple[int | str, ...]) -> list[str]:

@@ -4,26 +4,34 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, PlainValidator, model_validator
 
 from overland.config.files import Section, read_toml, validate
-from overland.config.values import Colour, Keyword, Name
+from overland.config.values import Colour, Keyword, Name, Several
 from overland.rules.checks import CheckRules, Result
 from overland.rules.errors import InputError, did_you_mean
-from overland.rules.ruleset import IMPASSABLE, ROAD, WAYS, Rate, Ruleset
+from overland.rules.ruleset import IMPASSABLE, LONGEST_PHRASE, ROAD, WAYS, Rate, Ruleset
 from overland.rules.words import fold, words_of
 
 SHIPPED = Path(__file__).with_name("rulesets")
 
-_NUMBER = r"\d{1,6}(?:\.\d+)?"
+_NUMBER = r"\d{1,6}(?:\.\d{1,9})?"
 _RATE = re.compile(
     rf"(?P<flat>{_NUMBER})"
     rf"|(?:(?P<times>{_NUMBER})\*?)?s(?:/(?P<over>{_NUMBER}))?(?P<plus>[+-]{_NUMBER})?"
 )
+_SIGNS = str.maketrans("×−–", "*--")
+_ENDINGS = (
+    (r"(ss|sh|ch|x)es$", r"\1"),
+    (r"(ss|sh|ch|x)$", r"\1es"),
+    (r"([^aeiou])y$", r"\1ies"),
+    (r"(us|is)$", r"\1"),
+    (r"s$", ""),
+)
 
 
 def _rate(value: object) -> Rate:
-    match = _RATE.fullmatch("".join(str(value).casefold().split()))
+    match = _RATE.fullmatch("".join(str(value).casefold().split()).translate(_SIGNS))
     if not match or not float(match["over"] or 1):
         raise ValueError(f'"{value}" is not a rate. Write it like "S/2 + 1", "3*S/4" or 0.5.')
     if match["flat"]:
@@ -31,7 +39,14 @@ def _rate(value: object) -> Rate:
     return Rate(float(match["times"] or 1) / float(match["over"] or 1), float(match["plus"] or 0))
 
 
+def _phrase(text: str) -> str:
+    if not 1 <= len(words_of(text)) <= LONGEST_PHRASE:
+        raise ValueError(f'"{text}" should be from 1 to {LONGEST_PHRASE} words.')
+    return text
+
+
 Formula = Annotated[Rate, PlainValidator(_rate)]
+Phrase = Annotated[Name, AfterValidator(_phrase)]
 
 
 class _ByResult(Section):
@@ -81,7 +96,7 @@ class CheckSection(Section):
 class Kind(Section):
     rates: Name | None = None
     colour: Colour = "#b07cc6"
-    words: tuple[Name, ...] = ()
+    words: Several[tuple[Phrase, ...]] = ()
 
 
 class Rulebook(Section):
@@ -91,7 +106,7 @@ class Rulebook(Section):
     tracks_need_navigator: bool
     check: CheckSection
     rates: dict[Name, Rates]
-    terrain: dict[Name, Kind]
+    terrain: dict[Phrase, Kind]
 
     @model_validator(mode="after")
     def _grounds_have_rates(self) -> Self:
@@ -116,8 +131,9 @@ def load_rules(house: str | None = None, folder: Path = Path()) -> Ruleset:
     if house:
         examples = {example.stem: example for example in SHIPPED.glob("*.toml")}
         path = examples.get(fold(house), folder / house)
-        if not path.suffix and not path.exists():
-            raise InputError(f'There are no rules called "{house}".{did_you_mean(house, examples)}')
+        if not path.suffix:
+            hint = did_you_mean(house, examples) or " The name of a rules file ends in .toml."
+            raise InputError(f'There are no rules called "{house}".{hint}')
         books.append(validate(Rulebook, _overlay(data, read_toml(path)), path))
     book = books[-1]
     check, bands = book.check, book.check.bands
@@ -144,13 +160,14 @@ def load_rules(house: str | None = None, folder: Path = Path()) -> Ruleset:
     )
 
 
-def _overlay(base: dict[str, Any], house: dict[str, Any]) -> dict[str, Any]:
+def _overlay(base: dict[str, Any], house: dict[str, Any], depth: int = 2) -> dict[str, Any]:
+    """Merge tables key by key, down to the `depth` that a rules file has."""
     merged = dict(base)
     for name, value in house.items():
         key = fold(name)
         under = base.get(key, {})
         both_tables = isinstance(value, dict) and isinstance(under, dict)
-        merged[key] = _overlay(under, value) if both_tables else value
+        merged[key] = _overlay(under, value, depth - 1) if both_tables and depth else value
     return merged
 
 
@@ -162,8 +179,12 @@ def _vocabulary(books: list[Rulebook]) -> dict[str, str]:
         for name, kind in book.terrain.items()
         for word in (name, *kind.words)
     )
-    plurals = {
-        word + ("es" if word.endswith(("s", "sh", "ch", "x")) else "s"): name
-        for word, name in claims
-    }
-    return plurals | dict(list(claims))
+    return {_other_number(word): name for word, name in claims} | dict(list(claims))
+
+
+def _other_number(word: str) -> str:
+    """The plural of a singular, or the singular of a plural."""
+    for ending, other in _ENDINGS:
+        if re.search(ending, word):
+            return re.sub(ending, other, word)
+    return word + "s"

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from overland.config.files import S, Section, read_toml, validate
 from overland.config.rulebook import load_rules
-from overland.config.values import Colour, Keyword, Kilometres, Name, Speed
+from overland.config.values import Colour, Keyword, Kilometres, Name, Several, Speed
 from overland.rules.errors import InputError, did_you_mean
 from overland.rules.party import Activity, Member, Party
 from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS, Ruleset
@@ -34,7 +34,7 @@ class MemberSettings(Section):
     speed: Speed
     survival: int = Field(0, ge=-100, le=100)
     trained: bool = False
-    activities: frozenset[Keyword[Activity]] = frozenset()
+    activities: Several[frozenset[Keyword[Activity]]] = frozenset()
     player: Name | None = None
 
 
@@ -134,7 +134,10 @@ def build_config(data: dict[str, Any], path: Path, tabletops: Collection[str]) -
         raise InputError(f"{path} has both [{named[0]}] and [{named[1]}]. Keep one.")
     tabletop = named[0] if named else None
     settings = validate(Settings, {key: data[key] for key in data if key != tabletop}, path)
-    rules = load_rules(settings.travel.rules, path.parent)
+    try:
+        rules = load_rules(settings.travel.rules, path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: travel.rules: {error}") from None
     _check_kinds(settings, rules, path)
     return Config(path, settings, rules, tabletop, data.get(tabletop or ""))
 

@@ -27,6 +27,10 @@ def _keyword(value: object) -> object:
     return value
 
 
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 def _colour(value: str) -> str:
     digits = value.casefold().removeprefix("#")
     if len(digits) != 6 or digits.strip("0123456789abcdef"):
@@ -36,7 +40,9 @@ def _colour(value: str) -> str:
 
 Keyword = Annotated[T, BeforeValidator(_keyword)]
 """One of a fixed set of words, in any case."""
+Several = Annotated[T, BeforeValidator(_listed)]
+"""A list, whose brackets can be left off a single word."""
 Colour = Annotated[str, AfterValidator(_colour)]
 Kilometres = Annotated[float, _parsed_by(parse_km)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
-Speed = Annotated[float, _parsed_by(parse_speed), Field(le=1000)]
+Speed = Annotated[float, _parsed_by(parse_speed)]

@@ -14,6 +14,8 @@ TRACK = "track"
 IMPASSABLE = "impassable"
 WAYS = (ROAD, TRACK)
 """The kinds that lie over the ground, strongest first."""
+LONGEST_PHRASE = 4
+"""The most words in one name for a kind of terrain."""
 
 
 class Rate(Struct, frozen=True):
@@ -51,7 +53,7 @@ class Ruleset(Struct, frozen=True):
         phrases = (
             " ".join(words[start:end])
             for end in range(len(words), 0, -1)
-            for start in range(max(0, end - 3), end)
+            for start in range(max(0, end - LONGEST_PHRASE), end)
         )
         kinds = [self.words[phrase] for phrase in phrases if phrase in self.words]
         return next((kind for kind in kinds if kind in WAYS), kinds[0] if kinds else None)

@@ -1,8 +1,10 @@
 """Lengths as people write them."""
 
 import re
+from contextlib import suppress
 
 from overland.rules.errors import InputError
+from overland.rules.limits import MAX_SPEED
 from overland.rules.words import fold
 
 KM_PER_MILE = 1.609344
@@ -40,4 +42,11 @@ def parse_km(text: str, default_unit: str = "") -> float:
 
 def parse_speed(text: str) -> float:
     """Read a member's speed, such as "6" or "30 ft", as metres."""
-    return round(parse_km(text, "m") * 1000, 9)
+    with suppress(InputError):
+        metres = round(parse_km(text, "m") * 1000, 9)
+        if 0 < metres <= MAX_SPEED:
+            return metres
+    raise InputError(
+        f'"{text}" is not a speed. Write metres above zero and up to {MAX_SPEED}, like 6, '
+        'or feet, like "30 ft".'
+    )

@@ -27,4 +27,4 @@ def pick(name: str, options: Mapping[str, T], what: str) -> T:
     for label, option in options.items():
         if fold(label) == wanted:
             return option
-    raise InputError(f'There is no {what} called "{name}".{did_you_mean(name, options)}')
+    raise InputError(f'There is no {what} called "{name}".{did_you_mean(name, options, fold)}')
