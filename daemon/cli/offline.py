@@ -11,6 +11,7 @@ from overland.adapters.foundry.scenes import read_scene_file
 from overland.adapters.world import Token
 from overland.config.settings import Config
 from overland.daemon.atlas import Reading, places, read_scene
+from overland.daemon.cli.terminal import printable
 from overland.rules.errors import InputError
 from overland.rules.party import Pace
 from overland.rules.plane import Point
@@ -37,7 +38,7 @@ def read_map(scene_file: Path, config: Config) -> Export:
     """The terrain of a scene export. Shapes that had to be skipped are named on standard error."""
     scene, tokens = read_scene_file(scene_file)
     for sentence in scene.skipped:
-        typer.echo(f"overland: {sentence}", err=True)
+        typer.echo(f"overland: {printable(sentence)}", err=True)
     return Export(**vars(read_scene(scene, config)), tokens=tokens)
 
 
