@@ -1,5 +1,6 @@
 """Names on the map. One that has no clear space is left off."""
 
+import math
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +11,7 @@ import shapely
 from PIL import Image, ImageDraw, ImageFont
 from shapely.geometry.base import BaseGeometry
 
-from overland.daemon.atlas import Reading
+from overland.daemon.atlas import Reading, is_line
 from overland.daemon.picture.lines import IGNORED
 from overland.daemon.picture.view import FINE, INK, PAPER, Colour, Pen, View, mix
 from overland.rules.plane import Point
@@ -26,7 +27,8 @@ _FACES = {
     "title": ("DejaVuSerif-Bold.ttf", "NotoSerif-Bold.ttf", "timesbd.ttf", "Arial Bold.ttf"),
 }
 _LONGEST = 40
-_MOST_SHAPE_NAMES = 80
+_CROWD, _ELBOW_ROOM = 50, 46
+"""Among more places than that, one this near to a named place is only a speck."""
 _SIDES = ((1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1))
 
 
@@ -80,33 +82,39 @@ class Lettering:
 def draw_names(
     image: Image.Image, view: View, reading: Reading, rules: Ruleset, route: Sequence[Point]
 ) -> None:
-    """Map notes come first, those nearest the route before the rest, and then shapes."""
+    """Map notes come first, starting with the route's ends and what it passes. Then shapes."""
     lettering, frame = Lettering(image), shapely.box(*view.box)
     places = [p for p in reading.scene.places if shapely.intersects_xy(frame, *p.at)]
     if len(set(route)) > 1:
         line = shapely.LineString(view.at(route))
         places.sort(key=lambda place: line.distance(shapely.Point(view.at(place.at))))
+        places.sort(key=lambda place: place.at not in (route[0], route[-1]))
         for x, y in shapely.get_coordinates(line.segmentize(4)):
             lettering.reserve((x, y), 3)
         for x, y in view.at([route[0], route[-1]]):
             lettering.reserve((x, y), 9)
 
-    spots = [(x, y) for x, y in (view.at(place.at) for place in places)]
-    for x, y in spots:
-        image.paste(_marker(), (round(x) - 5, round(y) - 5), _marker())
-        lettering.reserve((x, y), 4)
-    face = font("plain", 15 if len(places) < 40 else 12)
-    for place, spot in zip(places, spots, strict=True):
-        lettering.write(place.name, spot, face, INK, (5, 11))
+    crowded = len(places) > _CROWD
+    named: list[tuple[str, Point]] = []
+    for place in places:
+        x, y = view.at(place.at)
+        minor = crowded and any(math.dist((x, y), spot) < _ELBOW_ROOM for _, spot in named)
+        image.paste(_marker(minor), (round(x) - 5, round(y) - 5), _marker(minor))
+        if not minor:
+            lettering.reserve((x, y), 4)
+            named.append((place.name, (x, y)))
+    for name, spot in named:
+        lettering.write(name, spot, font("plain", 12 if crowded else 15), INK, (5, 11))
     for name, spot, colour in _shape_names(view, reading, rules):
         lettering.write(name, spot, font("italic", 16), colour, (0, 6, 16))
 
 
 @cache
-def _marker() -> Image.Image:
+def _marker(minor: bool) -> Image.Image:
     pen = Pen(Image.new("RGBA", (10 * FINE, 10 * FINE)))
-    pen.dot((5, 5), PAPER, 4.4)
-    pen.dot((5, 5), INK, 3)
+    if not minor:
+        pen.dot((5, 5), PAPER, 4.4)
+    pen.dot((5, 5), INK, 1.3 if minor else 3)
     return pen.image.reduce(FINE)
 
 
@@ -121,9 +129,11 @@ def _shape_names(
         if shape.name.strip() and shape.geometry.intersects(frame)
         if shape.id not in reading.kinds or " ".join(words_of(shape.name)) not in rules.words
     ]
+    if len(shapes) > _CROWD:
+        shapes = [shape for shape in shapes if not is_line(shape)]
     shapes.sort(key=lambda shape: -shape.geometry.length)
     grounds = shapely.STRtree([ground.geometry for ground in reading.terrain.grounds])
-    for shape in shapes[:_MOST_SHAPE_NAMES]:
+    for shape in shapes[:_CROWD]:
         kind, showing = reading.kinds.get(shape.id), shape.geometry
         if kind:
             near = grounds.geometries[grounds.query(showing)]

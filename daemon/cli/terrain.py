@@ -1,0 +1,70 @@
+"""`overland terrain`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from overland.adapters.world import Shape
+from overland.daemon.atlas import Reading, is_line
+from overland.daemon.cli.offline import SceneFile, read_map
+from overland.daemon.cli.optional_config import OptionalConfig, config_or_defaults
+from overland.daemon.picture import draw_map
+from overland.rules.errors import InputError
+from overland.rules.ruleset import Ruleset
+
+_EXAMPLES = 4
+
+
+def command(
+    scene_file: SceneFile,
+    config_file: OptionalConfig = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The PNG to write, if not SCENE-terrain.png here."),
+    ] = None,
+) -> None:
+    """Draw a picture of how a scene is read, and list what is and is not terrain."""
+    config = config_or_defaults(config_file)
+    reading = read_map(scene_file, config)
+    out = out or Path(f"{scene_file.stem}-terrain.png")
+    if out.suffix.lower() != ".png":
+        raise InputError(f"The picture is a PNG, so {out} should end in .png.")
+    draw_map(reading, config.rules, out)
+    for line in (*_describe(reading, config.rules), f"Wrote {out}."):
+        typer.echo("".join(filter(str.isprintable, line)))
+
+
+def _describe(reading: Reading, rules: Ruleset) -> Iterator[str]:
+    scene = reading.scene
+    yield (
+        f"{scene.name}: a cell is {reading.km_per_cell:g} km. "
+        f"Where no shape lies, the ground is {reading.terrain.default}."
+    )
+    yield f"Terrain: {len(reading.kinds):,}"
+    for kind in rules.kinds:
+        if shapes := [shape for shape in scene.shapes if reading.kinds.get(shape.id) == kind]:
+            yield f"  {kind:<12}{len(shapes):>6,}  {_examples(shape.name for shape in shapes)}"
+    yield f"Places: {len(scene.places):,}"
+    if scene.places:
+        yield f"  {_examples(place.name for place in scene.places)}"
+    yield f"Ignored: {len(reading.ignored):,}"
+    for line, count in Counter(_why_ignored(shape, rules) for shape in reading.ignored).items():
+        yield f"  {line}" + (f" (×{count})" if count > 1 else "")
+    if scene.skipped:
+        yield f"Skipped as broken: {len(scene.skipped):,}"
+
+
+def _examples(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(filter(None, names)))
+    return ", ".join(distinct[:_EXAMPLES]) + (", ..." if len(distinct) > _EXAMPLES else "")
+
+
+def _why_ignored(shape: Shape, rules: Ruleset) -> str:
+    title = f'"{shape.name}"' if shape.name else "no name"
+    colour = f", {shape.colour}" if shape.colour else ""
+    if is_line(shape) and rules.kind_named(shape.name):
+        return f"{title}{colour}: an open line can only be a road or a track"
+    return f"{title}{colour}: neither name nor colour stands for a terrain"
