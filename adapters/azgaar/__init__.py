@@ -1,0 +1,1 @@
+"""Reads the exports of Azgaar's Fantasy Map Generator as terrain."""

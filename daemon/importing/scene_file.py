@@ -1,0 +1,109 @@
+"""Writes a realm into a Foundry scene file, keeping whatever an import did not make."""
+
+import json
+from pathlib import Path
+
+from msgspec import Struct, ValidationError, convert
+
+from overland.adapters.azgaar.figures import drawings, is_imported, scale_on
+from overland.adapters.azgaar.realm import Realm
+from overland.adapters.foundry.documents import SCOPE, Document, dig, document_id
+from overland.adapters.foundry.figures import COLLECTIONS, figure_document
+from overland.adapters.foundry.layout import GRIDLESS
+from overland.adapters.foundry.scenes import read_export, read_scene_file
+from overland.adapters.world import Scene
+from overland.config.files import read_text
+from overland.config.settings import Config
+from overland.rules.errors import InputError
+
+_CELL = 50
+_WIDE_ENOUGH = 3600
+"""A smaller map is enlarged, or a token would cover a province. Foundry stretches the picture."""
+_LEVEL = "defaultLevel0000"
+_PLACED = (*COLLECTIONS.values(), "tokens", "tiles", "walls", "lights", "sounds", "templates")
+
+
+class _Lists(Struct):
+    """The parts of a scene that an import adds to."""
+
+    regions: list[object] | None = None
+    drawings: list[object] | None = None
+    notes: list[object] | None = None
+    levels: list[Document] | None = None
+
+
+def write_scene(realm: Realm, path: Path, background: str | None, config: Config) -> Scene:
+    """Returns the scene as it was before the figures went on."""
+    document = _existing(path) if path.exists() else _blank()
+    for collection in COLLECTIONS.values():
+        children = document.get(collection) or []
+        document[collection] = [
+            c for c in children if not is_imported(dig(c, f"flags.{SCOPE}.key"))
+        ]
+    _frame(document, realm)
+    if background is not None:
+        _set_background(document, background)
+    scene, _ = read_export(document)
+    for draw in drawings(realm, scene, config):
+        for number, figure in enumerate(draw.figures):
+            kind, child = figure_document(figure, secret=draw.secret)
+            child["flags"][SCOPE]["key"] = draw.key
+            document[COLLECTIONS[kind]].append({"_id": document_id(draw.key, number)} | child)
+
+    draft = path.with_name(f"{path.name}.part")
+    try:
+        draft.write_text(json.dumps(document, separators=(",", ":")), encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    return scene
+
+
+def _existing(path: Path) -> Document:
+    try:
+        read_scene_file(path)
+        document: Document = json.loads(read_text(path))
+        convert(document, _Lists)
+    except (InputError, ValidationError) as error:
+        raise InputError(
+            f"{path} exists, and was left alone. Choose another --out. {error}"
+        ) from None
+    return document
+
+
+def _blank() -> Document:
+    """In version 12's form, which later ones migrate, with version 14's level beside it."""
+    return {
+        "padding": 0,
+        "grid": {"type": GRIDLESS, "size": _CELL},
+        "tokenVision": False,
+        "initialLevel": _LEVEL,
+        "levels": [{"_id": _LEVEL, "name": "Level"}],
+        "flags": {SCOPE: {"imported": {}}},
+        "_stats": {"coreVersion": "12.331"},
+    }
+
+
+def _frame(document: Document, realm: Realm) -> None:
+    """Set the name, size and scale of a scene that an import made, bar any changed since."""
+    written = dig(document, f"flags.{SCOPE}.imported")
+    if not isinstance(written, dict):
+        return
+
+    def offer(holder: Document, **values: object) -> None:
+        if all(holder.get(key) == written.get(key) for key in values):
+            holder.update(values)
+            written.update(values)
+
+    offer(document, name=realm.name)
+    if not any(document.get(collection) for collection in _PLACED):
+        zoom = next((z for z in (1, 2, 4) if z * max(realm.size) >= _WIDE_ENOUGH), 8)
+        offer(document, width=round(zoom * realm.size[0]), height=round(zoom * realm.size[1]))
+    distance = scale_on(realm, read_export(document)[0])
+    offer(document["grid"], distance=float(f"{distance:.9g}"), units=realm.unit)
+
+
+def _set_background(document: Document, source: str) -> None:
+    """It belongs to the scene until version 14, and then to a level. Each ignores the other."""
+    for holder in document, *(document.get("levels") or [])[:1]:
+        holder["background"] = (holder.get("background") or {}) | {"src": source.replace("\\", "/")}
