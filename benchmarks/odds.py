@@ -1,0 +1,173 @@
+"""Forecasts against seeded runs of the real journey: `python -m benchmarks.odds [SCENE...]`."""
+
+import argparse
+import json
+import sys
+import time
+import timeit
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from shapely import LineString, box
+
+from benchmarks import maps
+from overland.adapters.foundry.scenes import read_export
+from overland.config.rulebook import load_rules
+from overland.config.settings import build_config
+from overland.daemon.atlas import read_scene
+from overland.rules.forecast import forecast
+from overland.rules.journey import Journey, Policy, Walked
+from overland.rules.party import Activity, Member, Pace, Party
+from overland.rules.plane import Route, ahead, length
+from overland.rules.routing import way_round
+from overland.rules.ruleset import Ruleset
+from overland.rules.terrain import Feature, TerrainMap
+from overland.rules.trek import Trek, survey_route
+
+CONFIG = build_config({}, Path("overland.toml"), ())
+TOLERANCE = 0.05
+
+
+class Case(NamedTuple):
+    terrain: TerrainMap
+    pace: Pace
+    route: Route
+
+
+def pace_with(survival: int, favour: int = 0, rules: Ruleset = CONFIG.rules) -> Pace:
+    """A navigator, and a companion who holds the party to 4 km an hour."""
+    navigator = Member("Ayla", 6, survival, True, frozenset({Activity.NAVIGATE}))
+    return Pace(Party((navigator, Member("Brom", 4)), favour=favour), rules)
+
+
+def land(*features: Feature, default: str = "open") -> TerrainMap:
+    """A map of 400 by 200 km, at 10 px to the kilometre."""
+    return TerrainMap(features, (0, 0, 4000, 2000), 0.1, default)
+
+
+def area(kind: str, left: float, top: float, right: float, bottom: float) -> Feature:
+    return Feature(kind.title(), kind, box(left, top, right, bottom))
+
+
+def line(kind: str, *points: tuple[float, float]) -> Feature:
+    return Feature(kind.title(), kind, LineString(points), 25)
+
+
+def built_cases() -> dict[str, Case]:
+    def east(*km: float) -> Route:
+        return tuple((1000.0 + 10 * far, 1000.0) for far in (0, *km))
+
+    fair, poor = pace_with(4), pace_with(0)
+    plain = land()
+    mixed = land(
+        area("dense woods", 1050, 900, 1150, 1100), area("wetlands", 1200, 950, 1215, 1300)
+    )
+    road = line("road", (900, 1000), (1100, 1000))
+    shore = land(area("impassable", 0, 1010, 4000, 2000))
+    zigzag = ((1000.0, 1000.0), (1060.0, 1030.0), (1070.0, 950.0), (1160.0, 1010.0))
+    return {
+        "one hour": Case(plain, fair, east(2.5)),
+        "exactly two hours": Case(plain, fair, east(8)),
+        "a day": Case(plain, fair, east(27)),
+        "100 km": Case(plain, fair, east(100)),
+        "250 km, an expert": Case(plain, pace_with(6, 1), east(250)),
+        "waypoints": Case(plain, fair, zigzag),
+        "woods and a marsh": Case(mixed, fair, east(30)),
+        "wetlands": Case(land(default="wetlands"), fair, east(3)),
+        "a small marsh": Case(land(area("wetlands", 1020, 990, 1040, 1010)), fair, east(6)),
+        "skirting a marsh": Case(land(area("wetlands", 0, 1004, 4000, 2000)), fair, east(20)),
+        "leaving a road": Case(land(road, default="jungle"), fair, east(15)),
+        "joining a road": Case(land(line("road", (1060, 1000), (1400, 1000))), fair, east(35)),
+        "a gap in a track": Case(
+            land(
+                line("track", (900, 1000), (1060, 1000)), line("track", (1100, 1000), (1300, 1000))
+            ),
+            poor,
+            east(6, 10, 20),
+        ),
+        "beside water": Case(shore, poor, east(20)),
+        "round a lake": Case(
+            land(area("impassable", 1030, 960, 1130, 1100)),
+            poor,
+            ((1000.0, 1000.0), (1027.0, 957.0), (1133.0, 957.0), (1160.0, 1000.0)),
+        ),
+        "the map's edge": Case(plain, poor, ((1000.0, 5.0), (1200.0, 5.0))),
+        "a poor navigator, near": Case(plain, poor, east(5)),
+        "a poor navigator, far": Case(mixed, poor, east(40)),
+        "a poor navigator with slight": Case(plain, pace_with(0, -1), east(12)),
+        "favour": Case(mixed, pace_with(2, 2), east(18)),
+        "d20 rules": Case(mixed, pace_with(3, 1, load_rules("d20")), east(30)),
+    }
+
+
+def cases_on(name: str, document: maps.Document, dice: Random) -> Iterator[tuple[str, Case]]:
+    """A straight drag of 100 km from a town, and a fastest route of 30 to 150 km."""
+    scene, _ = read_export(document)
+    terrain, pace = read_scene(scene, CONFIG).terrain, pace_with(4)
+    towns = [place.at for place in scene.places]
+    while True:
+        start = dice.choice(towns)
+        drag = (start, ahead(start, dice.uniform(0, 360), 100 / terrain.km_per_px))
+        if not any(stretch.blocked for stretch in terrain.survey(drag)):
+            break
+    yield f"{name}: a drag", Case(terrain, pace, drag)
+    while True:
+        route = way_round(terrain, pace, *dice.sample(towns, 2)) or ()
+        if 30 < length(route) * terrain.km_per_px < 150:
+            break
+    yield f"{name}: a fastest route", Case(terrain, pace, route)
+
+
+def played(case: Case, runs: int, seed: int) -> tuple[float, float, float]:
+    """The median and 90th percentile of the hours, and the share of journeys that got lost."""
+    trek = Trek(case.terrain, case.pace, Policy(), Random(seed))
+    hours, lost = [], 0
+    for _ in range(runs):
+        outcomes = list(trek.run(Journey(case.route[0], case.route[1:])))
+        if not outcomes[-1].journey.over:
+            raise RuntimeError(outcomes[-1].journey.reason)
+        walked = [f.hour for outcome in outcomes for f in outcome.facts if isinstance(f, Walked)]
+        hours.append(sum(hour.minutes for hour in walked) / 60)
+        lost += any(hour.bearing is not None for hour in walked)
+    median, p90 = np.quantile(hours, (0.5, 0.9), method="inverted_cdf")
+    return median, p90, lost / runs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", nargs="*", type=Path, help="Foundry scene exports with notes")
+    parser.add_argument("--runs", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=Random().randrange(10**6))
+    parser.add_argument("--only", default="", help="run the routes whose name has this in it")
+    options = parser.parse_args()
+    documents = {file.stem: json.loads(file.read_text("utf-8")) for file in options.scenes}
+    documents |= {"generated": maps.generated(options.seed), "drawn": maps.drawn(options.seed)}
+    cases = built_cases()
+    for name, document in documents.items():
+        cases.update(cases_on(name, document, Random(options.seed)))
+
+    print(f"Seed {options.seed}. Each pair is the forecast / {options.runs:,} runs.\n")
+    print(
+        "| Route | Median (h) | p90 (h) | Lost | Worst error | Forecast (ms) |" + "\n|" + "---|" * 6
+    )
+    worst = 0.0
+    for name, case in cases.items():
+        if options.only in name:
+            work = partial(forecast, *case, survey_route(case.terrain, case.route))
+            odds = work()
+            spent = np.median(timeit.repeat(work, timer=time.process_time, number=1, repeat=21))
+            real = played(case, options.runs, options.seed)
+            pairs = list(zip((odds.median, odds.p90, odds.lost_chance), real, strict=True))
+            error = max(abs(ours - seen) / (max(seen, 1e-9)) for ours, seen in pairs)
+            worst = max(worst, error)
+            cells = " | ".join(f"{ours:.3f} / {seen:.3f}" for ours, seen in pairs)
+            print(f"| {name} | {cells} | {error:.1%} | {spent * 1000:.2f} |", flush=True)
+    sys.exit(1 if worst > TOLERANCE else 0)
+
+
+if __name__ == "__main__":
+    main()
