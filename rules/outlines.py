@@ -111,7 +111,7 @@ class Corridors:
         self._start = ends[:, 0]
         steps = ends[:, 1] - self._start
         lengths = np.hypot(*steps.T)
-        self._heading = steps / lengths[:, None]
+        self._heading, self._length = steps / lengths[:, None], lengths
 
         # Each segment's corridor runs on round a bend or into a junction, but not past a dead end.
         total = np.cumsum(lengths)
@@ -134,21 +134,33 @@ class Corridors:
 
     def followed(self, legs: Legs) -> tuple[Ints, Floats, Floats]:
         """Each line that is followed, with the stations where that starts and stops."""
-        leg, segment = legs.near(self._tree, 1.5 * self._widest)
+        leg, segment = legs.near(self._tree, self._widest + _ROUNDING)
         if not len(leg):
             return leg, _NOWHERE, _NOWHERE
         along = np.abs(_dot(legs.heading[leg], self._heading[segment])) >= _ALONG
         leg, segment = leg[along], segment[along]
         heading, reach = self._heading[segment], self._reach[segment] + _ROUNDING
-        offset = legs.start[leg] - self._start[segment]
-        enter, leave = np.zeros(len(leg)), legs.span[leg]
-        for axis, low, high in (
-            (heading, self._from[segment], self._to[segment]),
-            (heading[:, ::-1] * (-1, 1), -reach, reach),
-        ):
-            with np.errstate(divide="ignore", invalid="ignore"):
-                sides = (np.stack([low, high]) - _dot(offset, axis)) / _dot(legs.heading[leg], axis)
-            enter, leave = np.maximum(enter, sides.min(0)), np.minimum(leave, sides.max(0))
+        offset, course = legs.start[leg] - self._start[segment], legs.heading[leg]
+        length = self._length[segment]
+
+        def within(axis: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+            """The part of each leg that is between two distances along an axis."""
+            sides = (np.array([low, high]) - _dot(offset, axis)) / _dot(course, axis)
+            return sides.min(0), sides.max(0)
+
+        # A corridor is a strip beside the segment with a round cap on each end. A miss is NaN.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            beside = within(heading[:, ::-1] * (-1, 1), -reach, reach)
+            level = within(heading, 0 * length, length)
+            strip = np.array([np.maximum(beside[0], level[0]), np.minimum(beside[1], level[1])])
+            strip[:, strip[0] > strip[1]] = np.nan
+            tips = np.array([-offset, length[:, None] * heading - offset])
+            nearest = _dot(tips, course)
+            half = np.sqrt(reach**2 - _dot(tips, legs.normal[leg]) ** 2)
+            bounds = np.concatenate([strip, nearest - half, nearest + half])
+            first, last = within(heading, self._from[segment], self._to[segment])
+            enter = np.maximum(np.fmin.reduce(bounds), np.maximum(first, 0))
+            leave = np.minimum(np.fmax.reduce(bounds), np.minimum(last, legs.span[leg]))
         kept = enter < leave
         base = legs.ends[leg[kept]]
         return self._line[segment[kept]], base + enter[kept], base + leave[kept]

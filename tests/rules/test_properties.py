@@ -10,7 +10,7 @@ import shapely
 from overland.rules.checks import Result
 from overland.rules.journey import Stage
 from overland.rules.party import Pace, Party
-from overland.rules.plane import ahead, between, length
+from overland.rules.plane import ahead, bearing_to, between, length
 from overland.rules.terrain import Feature
 from tests.rules.land import (
     BOUNDS,
@@ -99,6 +99,27 @@ def test_a_survey_agrees_with_looking_at_each_point(seed):
             assert stretch.ground == min(over, default=(0, "open"))[1]
             looked += 1
     assert looked
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_winding_road_is_followed_where_a_part_of_it_is_near_and_heads_that_way(seed):
+    random = Random(seed)
+    bends = [(random.uniform(-150, 150), random.uniform(-150, 150)) for _ in range(8)]
+    bends = [(-2000, 0), *bends, (2000, 0)]
+    terrain = land(line("road", *bends))
+    for _ in range(40):
+        bearing, at = random.uniform(0, 360), (random.uniform(-150, 150), random.uniform(-150, 150))
+        nearest = min(
+            (
+                shapely.LineString(part).distance(shapely.Point(at))
+                for part in pairwise(bends)
+                if abs((bearing_to(*part) - bearing + 90) % 180 - 90) <= 45
+            ),
+            default=math.inf,
+        )
+        if not 25 < nearest < 27:  # where a seam may be closed
+            way = terrain.survey((at, ahead(at, bearing, 50)))[0].way
+            assert way == ("road" if nearest <= 25 else None)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

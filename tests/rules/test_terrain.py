@@ -159,6 +159,11 @@ def test_a_corner_dragged_by_hand_stays_on_the_way(ways, corner):
     assert "open" not in kinds(land(*ways), (100, 0), corner, (500, 400))
 
 
+def test_the_corridor_is_round_at_a_bend():
+    terrain = land(line("road", (0, 0), (500, 0), (500, 500)))
+    assert both_ways(terrain, (400, -20), (600, -20)) == [("road", 115), ("open", 85)]
+
+
 def test_a_road_does_not_run_on_into_the_track_that_continues_it():
     terrain = land(line("road", (0, 0), (250, 0)), line("track", (250, 0), (900, 0)))
     assert both_ways(terrain, (0, 0), (900, 0)) == [("road", 250), ("track", 650)]
