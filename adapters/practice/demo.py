@@ -1,0 +1,205 @@
+"""The world that `overland demo` plays in."""
+
+import hashlib
+import math
+import tomllib
+from importlib.resources import files
+from itertools import pairwise
+from random import Random
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from overland.adapters.practice.changes import Json
+from overland.adapters.practice.documents import ASSISTANT, GAMEMASTER, PLAYER
+
+_CELL = 100
+"""Pixels to a kilometre."""
+_WIDTHS = {"road": 14, "bridge": 30, "trail": 6}
+
+_Points = list[tuple[float, float]]
+
+
+def demo_world() -> Json:
+    """Nobody has a password. The Assistant is "Overland"."""
+    plan = tomllib.loads(files(__package__).joinpath("demo.toml").read_text(encoding="utf-8"))
+    welcome = {"author": _id("Gamemaster"), "content": plan["welcome"]}
+    return {
+        "world": {"id": "demo", "title": plan["name"]},
+        "users": [
+            _named("Gamemaster", role=GAMEMASTER, color="#b8862f"),
+            _named("Sam", role=PLAYER, color="#b5483a", character=_id("Ayla")),
+            _named("Kim", role=PLAYER, color="#3f7f8c", character=_id("Brom")),
+            _named("Overland", role=ASSISTANT, color="#6b8e4e", _id="z" * 16),
+        ],
+        "actors": [
+            _character("Ayla", "Sam", "Elf", wisdom=14, trained=True),
+            _character("Brom", "Kim", "Dwarf", wisdom=12, trained=False),
+            _character("Cora", "Kim", "Halfling", wisdom=16, trained=True),
+            _group("The Company", "Sam", "Ayla", "Brom"),
+            _group("The Scouts", "Kim", "Cora"),
+            _named("Dire Wolf", type="npc", system={"attributes": {"movement": _walks(15)}}),
+        ],
+        "scenes": [_scene(plan)],
+        "tables": [_table("Wilderness", plan["encounters"])],
+        "settings": [{"key": "core.time", "value": str(8 * 3600)}],
+        "messages": [welcome | {"speaker": {"alias": "Practice table"}}],
+    }
+
+
+def _id(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:16]
+
+
+def _named(name: str, **fields: object) -> Json:
+    return {"_id": _id(name), "name": name} | fields
+
+
+def _walks(metres: int | None) -> Json:
+    return {"walk": metres, "units": "m" if metres else None}
+
+
+def _character(name: str, player: str, race: str, wisdom: int, trained: bool) -> Json:
+    """As dnd5e stores one: its speed is on its race, and its level on its class."""
+    system = {
+        "abilities": {"wis": {"value": wisdom}},
+        "attributes": {"movement": _walks(None)},
+        "skills": {"sur": {"value": int(trained), "ability": "wis"}},
+    }
+    items = [
+        _named(race, type="race", system={"movement": _walks(6)}),
+        _named("Ranger" if trained else "Fighter", type="class", system={"levels": 3}),
+    ]
+    return _named(name, type="character", system=system, items=items, ownership={_id(player): 3})
+
+
+def _group(name: str, player: str, *members: str) -> Json:
+    system = {"members": [{"actor": _id(member)} for member in members]}
+    return _named(name, type="group", system=system, ownership={_id(player): 3})
+
+
+def _table(name: str, entries: list[str]) -> Json:
+    # The words are `text` up to v12, and `description` since.
+    results = [
+        {"text": entry, "description": entry, "range": [face, face]}
+        for face, entry in enumerate(entries, start=1)
+    ]
+    return _named(name, formula=f"1d{len(entries)}", results=results)
+
+
+def _scene(plan: Json) -> Json:
+    width, height = (km * _CELL for km in plan["size"])
+    notes = [
+        {"_id": _id(name), "text": name, "x": round(x * _CELL), "y": round(y * _CELL)}
+        | _display({"look": look})
+        for name, (look, x, y) in plan["places"].items()
+    ]
+    return _named(
+        plan["name"],
+        active=True,
+        width=width,
+        height=height,
+        padding=0,
+        grid={"type": 1, "size": _CELL, "distance": 1, "units": "km"},
+        regions=_regions(plan["region"], shapely.box(0, 0, width, height)),
+        drawings=[_line(line) for line in plan["line"]],
+        notes=notes,
+        tokens=[
+            _token("The Company", "banner", 4.5, 8.35, disposition=1),
+            _token("The Scouts", "arrow", 19.5, 13.55, disposition=1),
+            _token("Dire Wolf", "paw", 11.5, 1.9, disposition=-1),
+        ],
+    )
+
+
+def _token(name: str, look: str, x: float, y: float, disposition: int) -> Json:
+    corner = {"x": round((x - 0.5) * _CELL), "y": round((y - 0.5) * _CELL)}
+    actor = {"actorId": _id(name), "actorLink": True, "disposition": disposition}
+    return _named(name, _id=_id(f"token {name}")) | corner | actor | _display({"look": look})
+
+
+def _regions(plans: list[Json], sheet: BaseGeometry) -> list[Json]:
+    """Land stops at the shore of a lake or sea."""
+    still = [_area(plan) for plan in plans if plan["look"] == "water" and "outline" in plan]
+    dry = sheet.difference(shapely.union_all(still))
+    return [
+        _region(plan, _area(plan).intersection(sheet if plan["look"] == "water" else dry))
+        for plan in plans
+    ]
+
+
+def _area(plan: Json) -> BaseGeometry:
+    if "course" in plan:
+        course = _smooth(_points(plan["course"]))
+        reaches = shapely.linestrings(list(pairwise(course)))
+        widening = [min(3 + index / 2, 15) for index in range(len(course) - 1)]
+        return shapely.union_all(shapely.buffer(reaches, widening))
+    holes = [_ring(plan["clearing"])] if "clearing" in plan else []
+    return shapely.Polygon(_ring(plan["outline"]), holes)
+
+
+def _region(plan: Json, area: BaseGeometry) -> Json:
+    rings = shapely.get_rings(area.simplify(0.7))
+    shapes = [
+        {"type": "polygon", "hole": index > 0, "points": _flat(ring.coords[:-1])}
+        for index, ring in enumerate(rings)
+    ]
+    return _named(plan["name"], color=plan["colour"], visibility=2, shapes=shapes) | _display(plan)
+
+
+def _line(plan: Json) -> Json:
+    line = shapely.LineString(_smooth(_points(plan["course"]))).simplify(0.7)
+    left, top, right, bottom = map(round, line.bounds)
+    points = _flat([(x - left, y - top) for x, y in line.coords])
+    return {
+        "_id": _id(plan["name"]),
+        "author": _id("Gamemaster"),
+        "x": left,
+        "y": top,
+        "shape": {"type": "p", "width": right - left, "height": bottom - top, "points": points},
+        "strokeColor": "#8a5a2b",
+        "strokeWidth": _WIDTHS[plan["look"]],
+        "text": plan["name"],
+        "textAlpha": 0,
+    } | _display(plan)
+
+
+def _display(plan: Json) -> Json:
+    display = {"look": plan["look"]}
+    if "label" in plan:
+        x, y, tilt = plan["label"]
+        display["label"] = [round(x * _CELL), round(y * _CELL), tilt]
+    return {"flags": {"practice": display}}
+
+
+def _points(text: str) -> _Points:
+    pairs = (pair.split(",") for pair in text.split())
+    return [(float(x) * _CELL, float(y) * _CELL) for x, y in pairs]
+
+
+def _flat(points: list[tuple[float, ...]]) -> list[float]:
+    return [round(value, 1) for point in points for value in point]
+
+
+def _ring(text: str) -> _Points:
+    """A closed outline that wanders a little, in the same way every time."""
+    corners, random = _points(text), Random(text)
+    rough: _Points = []
+    for (x, y), (to_x, to_y) in pairwise([*corners, corners[0]]):
+        steps = max(round(math.hypot(to_x - x, to_y - y) / 60), 1)
+        for share in (step / steps for step in range(steps)):
+            stray_x, stray_y = random.uniform(-18, 18), random.uniform(-18, 18)
+            rough.append((x + (to_x - x) * share + stray_x, y + (to_y - y) * share + stray_y))
+    return _smooth(rough, closed=True)
+
+
+def _smooth(points: _Points, closed: bool = False) -> _Points:
+    """Chaikin's method: cut every corner, a few times over."""
+    for _ in range(3):
+        cuts = [
+            (x + (to_x - x) * share, y + (to_y - y) * share)
+            for (x, y), (to_x, to_y) in pairwise([*points, points[0]] if closed else points)
+            for share in (0.25, 0.75)
+        ]
+        points = cuts if closed else [points[0], *cuts, points[-1]]
+    return points

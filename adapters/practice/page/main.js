@@ -1,0 +1,73 @@
+// The bar along the top, and taking a seat. The seat is kept in the address, as ?seat=Sam.
+
+import "./atlas.js";
+import "./chat.js";
+import "./drawings.js";
+import "./journal.js";
+import "./tokens.js";
+import { html, notify } from "./dom.js";
+import { game } from "./game.js";
+
+const ASSISTANT = 3;
+const DAY = 24 * 3600;
+
+const [seats, clock, pause, paused] = ["seats", "clock", "pause", "paused"].map((id) =>
+  document.getElementById(id),
+);
+
+const join = () => game.join(new URLSearchParams(location.search).get("seat"));
+const timeSetting = () => game.world.settings.find(({ key }) => key === "core.time");
+const worldTime = () => Number(timeSetting()?.value ?? 0);
+
+function seatView({ _id, name, role, color }) {
+  const online = game.world.activeUsers.includes(_id);
+  const dot = html("span", { class: `dot ${online ? "" : "away"}`, style: { color } });
+  if (role === ASSISTANT) {
+    return html("span", { class: "assistant" }, dot, `${name} is ${online ? "here" : "away"}`);
+  }
+  const onclick = () => {
+    history.replaceState(null, "", `?${new URLSearchParams({ seat: name })}`);
+    join();
+  };
+  return html("button", { "aria-pressed": _id === game.user._id, onclick }, dot, name);
+}
+
+function advance(minutes) {
+  const value = JSON.stringify(worldTime() + minutes * 60);
+  const _id = timeSetting()?._id;
+  if (_id) game.write("Setting", "update", { updates: [{ _id, value }] });
+  else game.write("Setting", "create", { data: [{ key: "core.time", value }] });
+}
+
+game.on(["world", "User", "presence"], () => {
+  seats.replaceChildren(...game.world.users.filter(({ role }) => role > 0).map(seatView));
+  document.body.classList.toggle("gm", game.isGM);
+  document.body.classList.remove("lost");
+  document.title = `${game.user.name} · Practice table`;
+});
+
+game.on(["world", "Setting"], () => {
+  const hours = new Date(worldTime() * 1000).toISOString().slice(11, 16);
+  clock.textContent = `Day ${Math.floor(worldTime() / DAY) + 1}, ${hours}`;
+});
+
+game.on(["world", "pause"], () => {
+  pause.ariaPressed = game.world.paused;
+  paused.hidden = !game.world.paused;
+});
+
+game.on(["lost"], ({ message }) => {
+  document.body.classList.add("lost");
+  notify(`Not connected. ${message}`);
+  setTimeout(join, 1000);
+});
+
+pause.addEventListener("click", () => game.pause(!game.world.paused));
+for (const button of document.querySelectorAll("[data-minutes]")) {
+  button.addEventListener("click", () => advance(Number(button.dataset.minutes)));
+}
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  notify(event.reason.message);
+});
+join();

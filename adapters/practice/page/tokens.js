@@ -1,0 +1,79 @@
+// The tokens on the map, gliding to wherever they are moved.
+
+import { glyph, svg } from "./dom.js";
+import { byId, game } from "./game.js";
+import { apart, centreOf, owns, startDrag, step } from "./moving.js";
+import { display } from "./shapes.js";
+
+const GLIDE_MS = 600;
+
+const layer = document.getElementById("tokens");
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+const views = new Map();
+
+const translation = ({ x, y }) => `translate(${x}px, ${y}px)`;
+
+function newView(id) {
+  const token = () => byId(game.scene.tokens, id);
+  const view = svg("g", {
+    role: "button",
+    tabindex: 0,
+    onpointerdown: (event) => startDrag(token(), event),
+    onkeydown: (event) => step(token(), event),
+  });
+  views.set(id, view);
+  return layer.appendChild(view);
+}
+
+function paint(view, token) {
+  const { look } = display(token);
+  const side = token.disposition > 0 ? "friendly" : "hostile";
+  const scale = (token.width * game.scene.grid.size) / 100;
+  view.setAttribute("class", `token ${side} ${look ?? ""} ${owns(token) ? "owned" : ""}`);
+  view.setAttribute("aria-label", token.name);
+  view.setAttribute("opacity", token.hidden ? 0.5 : 1);
+  view.replaceChildren(
+    svg(
+      "g",
+      { transform: `scale(${scale})` },
+      svg("circle", { r: 50, cy: 6, class: "shadow" }),
+      svg("circle", { r: 48, class: "rim" }),
+      svg("circle", { r: 39, class: "face" }),
+      look ? glyph(look) : svg("text", { class: "initial" }, [...token.name][0]),
+      // The second name is unseen: it keeps the token's box centred on the token.
+      [-76, 76].map((y) => svg("text", { y, class: "name", opacity: Number(y < 0) }, token.name)),
+    ),
+  );
+}
+
+/** Go from wherever the token is now drawn, even part of the way through another glide. */
+function glide(view, token, { _movement, animate, animation, teleport }) {
+  const { e: x, f: y } = new DOMMatrix(getComputedStyle(view).transform);
+  const passed = _movement?.[token._id]?.passed.waypoints ?? [];
+  const turns = passed.filter(({ intermediate }) => !intermediate).map((at) => centreOf(token, at));
+  const route = [{ x, y }, ...turns, centreOf(token)];
+  view.getAnimations().forEach((earlier) => earlier.cancel());
+  let length = 0;
+  const marks = route.map((point, index) => (length += apart(point, route[index - 1] ?? point)));
+  if (!length || animate === false || teleport || calm.matches) return;
+  view.animate(
+    route.map((point, index) => ({ transform: translation(point), offset: marks[index] / length })),
+    { duration: animation?.duration ?? GLIDE_MS, easing: "ease-in-out" },
+  );
+}
+
+game.on(["world", "Scene", "Actor", "Token"], (change) => {
+  const seen = (game.scene?.tokens ?? []).filter(({ hidden }) => game.isGM || !hidden);
+  for (const [id, view] of views) {
+    if (byId(seen, id)) continue;
+    view.remove();
+    views.delete(id);
+  }
+  for (const token of seen) {
+    const moved = views.has(token._id) && change && byId(change.result, token._id);
+    const view = views.get(token._id) ?? newView(token._id);
+    if (moved) glide(view, token, change.operation);
+    view.style.transform = translation(centreOf(token));
+    paint(view, token);
+  }
+});

@@ -1,0 +1,23 @@
+const js = require("@eslint/js");
+const globals = require("globals");
+
+module.exports = [
+  { ignores: [".venv/", "build/", "dist/"] },
+  js.configs.recommended,
+  {
+    files: ["eslint.config.js", "{benchmarks,tests}/**/*.js"],
+    languageOptions: { sourceType: "commonjs", globals: globals.node },
+  },
+  {
+    files: ["adapters/practice/page/*.js"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    files: ["adapters/roll20/extension/*.js"],
+    languageOptions: { sourceType: "script", globals: { ...globals.browser, ...globals.webextensions } },
+  },
+  {
+    files: ["adapters/roll20/mod/*.js"],
+    languageOptions: { sourceType: "script" },
+  },
+];
