@@ -46,7 +46,9 @@ def test_defaults_are_those_of_a_real_server(real_data, version):
             if call["method"] != "POST" or kind in {None, *seen}:
                 continue
             seen.add(kind)
-            [ours] = write(made(version), "create", kind, call["requestBody"]["data"])
+            sent = call["requestBody"]["data"]
+            sent.pop("texture", None)  # A real server also turns a blank file name into null.
+            [ours] = write(made(version), "create", kind, sent)
             assert ours.keys() == real.keys()
             assert ours.get("_stats", {}).keys() == real.get("_stats", {}).keys()
             for key in real.keys() - varying:

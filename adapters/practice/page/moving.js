@@ -9,6 +9,7 @@ const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowD
 
 const ruler = document.getElementById("ruler");
 let drag;
+let lastMove = Promise.resolve();
 
 export const owns = (token) => game.level(byId(game.world.actors, token.actorId)) >= OWNER;
 
@@ -69,6 +70,11 @@ async function move(token, centres, method) {
   }
 }
 
+/** Moves take turns, so that each starts from where the one before left the token. */
+function inTurn(task) {
+  lastMove = lastMove.then(task).catch(({ message }) => notify(message));
+}
+
 function onSheet({ x, y }) {
   const sheet = sheetOf(game.scene);
   const edge = game.scene.grid.size / 2;
@@ -110,8 +116,10 @@ export function step(token, event) {
   if (!(event.key in STEPS) || drag || !mayMove(token)) return;
   event.preventDefault();
   const [across, down] = STEPS[event.key].map((cells) => cells * game.scene.grid.size);
-  const { x, y } = centreOf(token);
-  move(token, [onSheet({ x: x + across, y: y + down })], "keyboard");
+  inTurn(() => {
+    const { x, y } = centreOf(token);
+    return move(token, [onSheet({ x: x + across, y: y + down })], "keyboard");
+  });
 }
 
 addEventListener("pointermove", (event) => {
@@ -127,7 +135,8 @@ addEventListener("pointermove", (event) => {
 addEventListener("pointerup", () => {
   if (!drag) return;
   addWaypoint();
-  if (drag.waypoints.length) move(drag.token, drag.waypoints, "dragging");
+  const { token, waypoints } = drag;
+  if (waypoints.length) inTurn(() => move(token, waypoints, "dragging"));
   endDrag();
 });
 
@@ -137,4 +146,7 @@ addEventListener("keydown", (event) => {
 });
 
 addEventListener("pointercancel", endDrag);
-game.on(["world"], endDrag);
+game.on(["world"], () => {
+  endDrag();
+  lastMove = Promise.resolve(); // The old socket will never answer.
+});
