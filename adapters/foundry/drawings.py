@@ -8,7 +8,8 @@ from msgspec import Struct
 from shapely.geometry.base import BaseGeometry
 
 from overland.adapters.foundry.layout import Coordinate, Length
-from overland.adapters.foundry.regions import box, ellipse, pairs, placed, polygon
+from overland.adapters.foundry.regions import pairs
+from overland.adapters.outlines import box, ellipse, placed, polygon
 from overland.rules.plane import Point
 
 _CURVE_STEPS = 8

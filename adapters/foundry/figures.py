@@ -4,7 +4,7 @@ import math
 from typing import Literal
 
 from overland.adapters.effects import Area, Figure, Label, Line, Pin, Way
-from overland.adapters.foundry.documents import SCOPE, Document, dig
+from overland.adapters.foundry.documents import SCOPE, Document
 from overland.rules.plane import Route
 
 Placeable = Literal["Drawing", "Note", "Region"]
@@ -25,16 +25,6 @@ def figure_document(
         return "Note", _note(figure) | flags
     signed = {"author": author} if author else {}
     return "Drawing", _drawing(figure) | {"hidden": secret, "fillType": 0} | signed | flags
-
-
-def figure_kind(document: Document) -> object:
-    """The name of the figure's class, if Overland made this document."""
-    return dig(document, f"flags.{SCOPE}.figure")
-
-
-def is_decoration(document: Document) -> bool:
-    """Whether this is one of Overland's lines or labels, which are never terrain."""
-    return figure_kind(document) in ("Line", "Label")
 
 
 def _region(area: Area, secret: bool) -> Document:

@@ -8,44 +8,15 @@ from typing import Annotated, Literal
 import numpy as np
 import shapely
 from msgspec import Meta, Struct, convert
-from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from overland.adapters.foundry.layout import Coordinate, Footprint, Layout, Length
-from overland.rules.plane import Point
-
-ARC = 16
-"""Straight segments in a quarter of a circle."""
-
-
-def polygon(points: Sequence[Point] | np.ndarray) -> BaseGeometry:
-    """The area inside an outline, repaired if it crosses itself. Empty if it has none."""
-    area = shapely.Polygon(points if len(points) > 2 else None)
-    if area.is_valid:
-        return area
-    return shapely.make_valid(area, method="structure", keep_collapsed=False)
+from overland.adapters.outlines import ARC, box, ellipse, placed, polygon
 
 
 def pairs(numbers: Sequence[float]) -> np.ndarray:
     """x0, y0, x1, y1... as rows. A last x with no y is dropped."""
     return np.array(numbers[: len(numbers) // 2 * 2], dtype=float).reshape(-1, 2)
-
-
-def placed(geometry: BaseGeometry, x: float, y: float, rotation: float = 0) -> BaseGeometry:
-    """Turn a shape clockwise about (0, 0), then move that point to (x, y)."""
-    cos, sin = math.cos(math.radians(rotation)), math.sin(math.radians(rotation))
-    return affinity.affine_transform(geometry, (cos, -sin, sin, cos, x, y))
-
-
-def ellipse(across: float, down: float) -> BaseGeometry:
-    angles = np.linspace(0, math.tau, 4 * ARC, endpoint=False)
-    return polygon(np.column_stack([across * np.cos(angles), down * np.sin(angles)]))
-
-
-def box(width: float, height: float, anchor: Point = (0.5, 0.5)) -> BaseGeometry:
-    """A rectangle with its anchor, given as shares of its size, at (0, 0)."""
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-    return polygon((corners - anchor) * (width, height))
 
 
 class _Shape(Struct, kw_only=True, rename="camel", tag_field="type", tag=lambda n: n[1:].lower()):

@@ -1,44 +1,25 @@
 """Reads a Scene document, live or exported, as terrain, places and tokens."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 from shapely.errors import GEOSException
 from shapely.geometry.base import BaseGeometry
 
-from overland.adapters.foundry.documents import OWNER, Document, dig
+from overland.adapters.foundry.documents import Document, dig, flag
 from overland.adapters.foundry.drawings import Drawing
-from overland.adapters.foundry.figures import figure_kind, is_decoration
 from overland.adapters.foundry.layout import Footprint, Layout, read_layout
 from overland.adapters.foundry.regions import combine, read_shape
+from overland.adapters.foundry.sifting import is_ground
 from overland.adapters.world import Place, Scene, Shape, Token
 from overland.config.files import read_text
 from overland.rules.errors import InputError
 from overland.rules.limits import MAX_VERTICES
 
 _HOW_TO_EXPORT = "In Foundry, right-click the scene in the sidebar and choose Export Data."
-_NOT_GROUND = (
-    "flags.core.MeasuredTemplate",
-    "flags.dnd5e.origin",
-    "flags.pf2e.origin",
-    "attachment.token",
-)
-"""A Region with any of these is the area of a spell, or an aura."""
-
-
-@dataclass(frozen=True)
-class Setting:
-    """What a scene cannot say about itself. An export comes with only its generation."""
-
-    generation: int
-    players: Collection[str] = ()
-    directors: Collection[str] = ()
-    titles: Mapping[str, str] = field(default_factory=dict)
-    """Of journal entries and pages, by id. A note with no text of its own shows one."""
 
 
 def read_scene_file(path: Path) -> tuple[Scene, tuple[Token, ...]]:
@@ -56,7 +37,7 @@ def read_scene_file(path: Path) -> tuple[Scene, tuple[Token, ...]]:
 
 
 def read_export(document: Document) -> tuple[Scene, tuple[Token, ...]]:
-    scene = read_scene(document, Setting(_generation(document)))
+    scene = read_scene(document, _generation(document))
     layout, tokens = read_layout(document), []
     for token_id, token in _children(document, "tokens"):
         with suppress(msgspec.ValidationError):
@@ -64,7 +45,7 @@ def read_export(document: Document) -> tuple[Scene, tuple[Token, ...]]:
     return scene, tuple(tokens)
 
 
-def read_scene(document: Document, setting: Setting) -> Scene:
+def read_scene(document: Document, generation: int) -> Scene:
     """Raises `InputError` if the scene as a whole is unusable, but never for one shape."""
     name = _name(document, "name")
     try:
@@ -73,13 +54,13 @@ def read_scene(document: Document, setting: Setting) -> Scene:
         raise InputError(f'The size or grid of "{name}" cannot be read: {error}.') from None
     if _vertices(document) > MAX_VERTICES:
         raise InputError(f'"{name}" has over {MAX_VERTICES:,} points in its shapes. Simplify them.')
-    reader = _Reader(layout, setting)
+    reader = _Reader(layout, generation)
     for region_id, region in _children(document, "regions"):
         reader.region(region_id, region)
     for drawing_id, drawing in _children(document, "drawings"):
         reader.drawing(drawing_id, drawing)
-    for note_id, note in _children(document, "notes"):
-        reader.note(note_id, note)
+    for _, note in _children(document, "notes"):
+        reader.note(note)
     return Scene(
         _name(document, "_id") or "scene",
         name,
@@ -95,49 +76,42 @@ def read_scene(document: Document, setting: Setting) -> Scene:
 
 
 class _Reader:
-    def __init__(self, layout: Layout, setting: Setting) -> None:
-        self._layout, self._setting = layout, setting
+    def __init__(self, layout: Layout, generation: int) -> None:
+        self._layout, self._generation = layout, generation
         self.shapes: list[Shape] = []
         self.places: list[Place] = []
         self.skipped: list[str] = []
 
     def region(self, region_id: str, region: Document) -> None:
-        if any(dig(region, path) for path in _NOT_GROUND) or self._made_by_player(region):
+        if not is_ground(region):
             return
         name, parts = _name(region, "name"), []
         title = f'the region "{name or region_id}"'
         for number, shape in enumerate(_listed(region, "shapes"), 1):
             with self._skipping(f"shape {number} of {title}"):
-                parts.append(read_shape(shape, self._layout, self._setting.generation))
+                parts.append(read_shape(shape, self._layout, self._generation))
         if parts:
             with self._skipping(title):
                 self._add(region_id, name, combine(parts), region.get("color"))
 
     def drawing(self, drawing_id: str, document: Document) -> None:
-        if is_decoration(document) or _name(document, "author") in self._setting.players:
+        if not is_ground(document):
             return
         name = _name(document, "name") or _name(document, "text")
         with self._skipping(f'the drawing "{name or drawing_id}"'):
             drawing = msgspec.convert(document, Drawing)
             if not drawing.is_label:
-                geometry = drawing.geometry(always_open=figure_kind(document) == "Way")
+                geometry = drawing.geometry(always_open=flag(document, "figure") == "Way")
                 width = 0 if geometry.area else drawing.stroke_width or 0
                 self._add(drawing_id, name, geometry, drawing.colour, width)
             elif name:
-                self.places.append(Place(name, drawing.centre))
+                self.places.append(Place(name, drawing.centre, bool(document.get("hidden"))))
 
-    def note(self, note_id: str, note: Document) -> None:
-        linked = (self._setting.titles.get(_name(note, key)) for key in ("pageId", "entryId"))
-        if name := _name(note, "text") or next(filter(None, linked), ""):
-            with self._skipping(f'the note "{name or note_id}"'):
+    def note(self, note: Document) -> None:
+        if name := _name(note, "text"):
+            with self._skipping(f'the note "{name}"'):
                 spot = msgspec.convert(note, Footprint)
-                self.places.append(Place(name, (spot.x, spot.y)))
-
-    def _made_by_player(self, region: Document) -> bool:
-        """Whoever creates a Region is listed as its owner."""
-        players, directors = self._setting.players, self._setting.directors
-        owners = [u for u in (*players, *directors) if dig(region, f"ownership.{u}") == OWNER]
-        return bool(owners) and not any(owner in directors for owner in owners)
+                self.places.append(Place(name, (spot.x, spot.y), bool(note.get("hidden"))))
 
     def _add(
         self, key: str, name: str, ground: BaseGeometry, colour: object, width: float = 0

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from overland.adapters.effects import Area, Label, Line, Pin, Way
 from overland.adapters.foundry import scenes
 from overland.adapters.foundry.figures import COLLECTIONS, figure_document
-from overland.adapters.foundry.scenes import Setting, read_export, read_scene, read_scene_file
+from overland.adapters.foundry.scenes import read_export, read_scene_file
 from overland.adapters.world import Place
 from overland.rules.errors import InputError
 
@@ -179,23 +179,21 @@ def test_names_of_drawings_and_notes():
     assert drawn([0, 0, 9, 9], text="Old\n Road").name == "Old Road"
     assert drawn([0, 0, 9, 9], text="A1", name="Highway").name == "Highway"
     label = {"text": "Lake Town", "strokeWidth": 0, "shape": {"width": 80, "height": 20}}
-    notes = [{"x": 1, "y": 2, "entryId": "e"}, {"x": 3, "y": 4, "entryId": "gone"}]
-    scene = read_scene(document(drawings=[label], notes=notes), Setting(13, titles={"e": "Keep"}))
+    notes = [{"x": 1, "y": 2, "text": "Keep"}, {"x": 3, "y": 4}]
+    scene, _ = read_export(document(drawings=[label], notes=notes))
     assert scene.shapes == ()
     assert scene.places == (Place("Lake Town", (40, 10)), Place("Keep", (1, 2)))
 
 
-def test_what_is_never_terrain():
-    square, outline = rectangle(0, 0, 9, 9), {"width": 9, "height": 9}
+def test_spells_and_auras_are_not_terrain():
+    square = rectangle(0, 0, 9, 9)
     regions = [
-        region(square, name="by a player", ownership={"default": 0, "sam": 3}),
-        region(square, name="shared", ownership={"gm": 3, "sam": 3}),
-        region(square, name="spell", flags={"core": {"MeasuredTemplate": True}}),
-        region(square, name="aura", attachment={"token": "t"}),
+        region(square, flags={"core": {"MeasuredTemplate": True}}),
+        region(square, flags={"dnd5e": {"origin": "Actor.a.Item.b"}}),
+        region(square, attachment={"token": "t"}),
+        region(square, name="Fen", attachment={"token": None}),
     ]
-    drawings = [{"author": who, "text": who, "shape": outline} for who in ("sam", "gm")]
-    scene = read_scene(document(regions=regions, drawings=drawings), Setting(14, {"sam"}, {"gm"}))
-    assert [shape.name for shape in scene.shapes] == ["shared", "gm"]
+    assert [shape.name for shape in read_export(document(regions=regions))[0].shapes] == ["Fen"]
 
 
 @pytest.mark.parametrize("secret", [False, True])
@@ -215,7 +213,7 @@ def test_figures_come_back_as_terrain_but_lines_and_labels_do_not(secret):
     bog, road = scene.shapes
     assert (bog.name, bog.colour, bog.geometry.area) == ("Bog", "#112233", 9950)
     assert (road.name, road.width, tuple(road.geometry.coords)) == ("Ring Road", 6, loop)
-    assert scene.places == (Place("Fenwick", (30, 40)),)
+    assert scene.places == (Place("Fenwick", (30, 40), secret),)
 
 
 def test_a_broken_shape_is_repaired_or_named():

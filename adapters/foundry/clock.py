@@ -1,0 +1,96 @@
+"""The world clock, which is a setting that can only be overwritten."""
+
+import json
+from collections.abc import Iterable
+
+import msgspec
+
+from overland.adapters.effects import SetClock
+from overland.adapters.events import Changed
+from overland.adapters.foundry.documents import Change, Document, Write, by_id, document_id
+from overland.adapters.foundry.session import Session, together
+from overland.adapters.tabletop import Listener
+
+TIME = "core.time"
+RECEIPTS = "overland.clock"
+"""Overland's latest moves of the clock, written in the same request as the time.
+
+After a lost answer, nothing else tells "we moved it, then they did" from "only they did".
+"""
+_KEPT = 16
+
+
+class Clock:
+    def __init__(self, report: Listener) -> None:
+        self._report = report
+        self._settings: dict[str, Document] = {}
+        self._theirs: float | None = None
+        """The time that someone else has set since our last write."""
+        self._overwritten: float | None = None
+        """That time, if it came too late for our write to allow for it."""
+
+    @property
+    def now(self) -> float:
+        value = self._value(TIME)
+        return float(value) if isinstance(value, int | float) else 0.0
+
+    def load(self, settings: Iterable[Document]) -> None:
+        self._settings = by_id(s for s in settings if s.get("key") in (TIME, RECEIPTS))
+
+    async def refresh(self, session: Session) -> None:
+        self.load(await fetch_clock(session))
+
+    def absorb(self, change: Change) -> None:
+        before = self.now
+        change.apply_to(self._settings)
+        self.load(self._settings.values())
+        if change.ours and self._theirs is not None:
+            self._overwritten, self._theirs = self._theirs, None
+        elif not change.ours and self.now != before:
+            self._theirs = self.now
+            self._report(Changed())
+
+    async def move(self, effect: SetClock, session: Session) -> None:
+        receipt = document_id(effect.key, float(effect.was), float(effect.to))
+        if self.now != effect.was and receipt in self._receipts():
+            return
+        absent = [pair for pair in ((TIME, "0"), (RECEIPTS, "[]")) if not self._find(pair[0])]
+        if absent:
+            data = [{"_id": document_id(key), "key": key, "value": value} for key, value in absent]
+            await session.write(Write("Setting", "create", data))
+        step = effect.to - effect.was
+        while step:
+            base, self._theirs, self._overwritten = self.now, None, None
+            time = base + step
+            receipts = [*self._receipts(), receipt][-_KEPT:]
+            values = {TIME: int(time) if time == int(time) else time, RECEIPTS: receipts}
+            updates = [
+                {"_id": self._find(key).get("_id"), "value": json.dumps(value)}
+                for key, value in values.items()
+            ]
+            await session.write(Write("Setting", "update", updates))
+            step = 0 if self._overwritten is None else self._overwritten - base
+
+    def _receipts(self) -> list[object]:
+        value = self._value(RECEIPTS)
+        return value if isinstance(value, list) else []
+
+    def _find(self, key: str) -> Document:
+        return next((s for s in self._settings.values() if s["key"] == key), {})
+
+    def _value(self, key: str) -> object:
+        return setting_value(self._find(key))
+
+
+async def fetch_clock(session: Session) -> list[Document]:
+    found = await together(*(session.get("Setting", key=key) for key in (TIME, RECEIPTS)))
+    return [setting for settings in found for setting in settings]
+
+
+def setting_value(setting: Document | None) -> object:
+    """A setting's value is JSON inside a string. None if it is missing or malformed."""
+    value = setting.get("value") if setting else None
+    try:
+        return msgspec.json.decode(value) if isinstance(value, str) else value
+    except msgspec.DecodeError:
+        return None

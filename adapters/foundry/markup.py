@@ -1,0 +1,82 @@
+"""Cards and journal pages as HTML, and chat HTML as text.
+
+Escaping is not enough. Foundry's browser looks through the decoded text for `[[rolls]]`,
+`@UUID[links]`, `&Reference[rules]` and bare addresses, so each of those is broken up with a
+character that has no width.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
+from selectolax.lexbor import LexborHTMLParser
+
+from overland.adapters.effects import Button, Card, Page
+from overland.adapters.events import PREFIX
+
+JOINER = "\u2060"
+CLICK = "1d1"
+"""What a button with no dice of its own rolls."""
+
+_ENRICHED = re.compile(r"(?=[\[{])|(?<=])(?=])|(?<=:)(?=//)|(?<=www)(?=\.)|(?<=&)(?=\S)", re.I)
+# A label ends at a brace and a flavour at a bracket, and Foundry reads both as HTML once more.
+_LOOKALIKES = str.maketrans("[]{}<>#", "()()‹›♯")  # noqa: RUF001
+_BREAKS = re.compile(r"<(?=/?(?:br|p|div|li|h\d|td|th)\b)", re.I)
+_COMMAND = re.compile(rf"\({PREFIX} ([a-z0-9 -]*)\)$")
+
+
+def card_html(card: Card) -> str:
+    return _template("card").render(card=card, inline_roll=_inline_roll)
+
+
+def page_html(page: Page) -> str:
+    return _template("page").render(page=page)
+
+
+def plain_text(html: str) -> str:
+    if "<" in html or "&" in html:
+        html = LexborHTMLParser(_BREAKS.sub(" <", html)).text()
+    return " ".join(html.replace(JOINER, "").split())
+
+
+def substance(html: str) -> tuple[str, ...]:
+    """A page's words, pictures and links: what is the same however an editor writes it out."""
+    tree = LexborHTMLParser(html)
+    targets = (
+        n.attributes.get("src") or n.attributes.get("href") for n in tree.css("[src],[href]")
+    )
+    return "".join(tree.text().replace(JOINER, "").split()), *map(str, targets)
+
+
+def command_in_flavour(flavour: str) -> str | None:
+    """The command of the button that made a roll with this plain-text flavour."""
+    match = _COMMAND.search(flavour)
+    return match[1] if match else None
+
+
+def _inline_roll(button: Button) -> Markup:
+    mode = "gmr" if button.dice is None else "br" if button.blind else "r"
+    label = _inert(" ".join(button.label.translate(_LOOKALIKES).split()))
+    flavour = f"{label} ({PREFIX} {button.command.translate(_LOOKALIKES)})"
+    return escape(f"[[/{mode} {button.dice or CLICK} # {flavour}]]{{{label}}}")
+
+
+def _inert(value: object) -> object:
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return _ENRICHED.sub(JOINER, value)
+    return value
+
+
+@cache
+def _template(name: str) -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        finalize=_inert,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template(f"{name}.html.j2")
