@@ -32,7 +32,8 @@ class Rig(Protocol):
     """The tabletop's part of a config, such as {"foundry": {...}}."""
     lacks: frozenset[str]
     """What this tabletop cannot do at all: "clock", "card edits", "player buttons", "replay",
-    "waypoints", "mover", "pause", "combat", "sheets", "roll tables", "blind rolls"."""
+    "waypoints", "mover", "pause", "combat", "sheets", "roll tables", "blind rolls",
+    "button rolls"."""
 
     def point(self, column, row):
         """A position in cells from the map's corner, as scene pixels."""

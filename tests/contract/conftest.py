@@ -1,0 +1,25 @@
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from tests.contract.session import Session
+
+_RIGS = Path(__file__).parents[1].glob("*/rig.py")
+TABLETOPS = sorted({rig.parent.name for rig in _RIGS} - {"contract"})
+
+
+@pytest.fixture(params=TABLETOPS)
+async def rig(request, tmp_path):
+    async with import_module(f"tests.{request.param}.rig").open_rig(tmp_path) as rig:
+        yield rig
+
+
+@pytest.fixture
+async def session(rig, tmp_path):
+    session = Session(rig, tmp_path)
+    try:
+        await session.connect()
+        yield session
+    finally:
+        await session.tabletop.close()
