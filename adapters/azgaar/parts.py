@@ -1,5 +1,6 @@
 """What the generator's files hold. No one kind of file holds all of it in every version."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -91,7 +92,7 @@ class Export:
 
 def tidy(name: str | None) -> str:
     """On one line, and without control codes or the halves of emoji that real files hold."""
-    return "".join(filter(str.isprintable, " ".join((name or "").split())))
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "", " ".join((name or "").split()))
 
 
 TownList = list[Town | int | None]

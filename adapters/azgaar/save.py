@@ -64,7 +64,7 @@ class _Options(Struct):
 
 def read_save(text: str, path: Path) -> Export:
     """Raises `ValueError` if a line that matters is damaged."""
-    lines = text.replace("\r\n", "\n").split("\n")
+    lines = re.split(r"\r\n?|\n", text)
     if len(lines) < 5:
         raise ValueError("it is cut short")
     header = lines[0].split("|")

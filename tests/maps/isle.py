@@ -167,7 +167,8 @@ def write(folder, *contents):
     """Files whose names say nothing about what is in them."""
     paths = [folder / f"file{number}" for number in range(len(contents))]
     for path, content in zip(paths, contents, strict=True):
-        path.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
+        text = content if isinstance(content, str) else json.dumps(content)
+        path.write_bytes(text.encode(errors="surrogatepass"))
     return paths
 
 
