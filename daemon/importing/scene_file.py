@@ -7,7 +7,7 @@ from msgspec import Struct, ValidationError, convert
 
 from overland.adapters.azgaar.figures import drawings, is_imported, scale_on
 from overland.adapters.azgaar.realm import Realm
-from overland.adapters.foundry.documents import SCOPE, Document, dig, document_id
+from overland.adapters.foundry.documents import SCOPE, Document, document_id, flag, own_key
 from overland.adapters.foundry.figures import COLLECTIONS, figure_document
 from overland.adapters.foundry.layout import GRIDLESS
 from overland.adapters.foundry.scenes import read_export, read_scene_file
@@ -26,9 +26,9 @@ _PLACED = (*COLLECTIONS.values(), "tokens", "tiles", "walls", "lights", "sounds"
 class _Lists(Struct):
     """The parts of a scene that an import adds to."""
 
-    regions: list[object] | None = None
-    drawings: list[object] | None = None
-    notes: list[object] | None = None
+    regions: list[Document] | None = None
+    drawings: list[Document] | None = None
+    notes: list[Document] | None = None
     levels: list[Document] | None = None
 
 
@@ -37,9 +37,7 @@ def write_scene(realm: Realm, path: Path, background: str | None, config: Config
     document = _existing(path) if path.exists() else _blank()
     for collection in COLLECTIONS.values():
         children = document.get(collection) or []
-        document[collection] = [
-            c for c in children if not is_imported(dig(c, f"flags.{SCOPE}.key"))
-        ]
+        document[collection] = [c for c in children if not is_imported(own_key(c))]
     _frame(document, realm)
     if background is not None:
         _set_background(document, background)
@@ -47,8 +45,9 @@ def write_scene(realm: Realm, path: Path, background: str | None, config: Config
     for draw in drawings(realm, scene, config):
         for number, figure in enumerate(draw.figures):
             kind, child = figure_document(figure, secret=draw.secret)
-            child["flags"][SCOPE]["key"] = draw.key
-            document[COLLECTIONS[kind]].append({"_id": document_id(draw.key, number)} | child)
+            child["_id"] = document_id(draw.key, number, type(figure).__name__)
+            child["flags"][SCOPE] |= {"key": draw.key, "id": child["_id"]}
+            document[COLLECTIONS[kind]].append(child)
 
     draft = path.with_name(f"{path.name}.part")
     try:
@@ -86,7 +85,7 @@ def _blank() -> Document:
 
 def _frame(document: Document, realm: Realm) -> None:
     """Set the name, size and scale of a scene that an import made, bar any changed since."""
-    written = dig(document, f"flags.{SCOPE}.imported")
+    written = flag(document, "imported")
     if not isinstance(written, dict):
         return
 

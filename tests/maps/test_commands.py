@@ -44,7 +44,8 @@ def test_importing_again_changes_nothing(overland, tmp_path, out):
 def test_importing_again_keeps_what_the_director_did(overland, tmp_path, out):
     overland("import", *isle.write(tmp_path, isle.full(), isle.markers()), "--out", out)
     scene = load(out) | {"name": "My Isle", "weather": "rain", "tokens": [{"name": "Us"}]}
-    scene["regions"].append(mine := {"_id": "mine", "name": "Haunted Fen", "shapes": [SQUARE]})
+    mine = scene["regions"][0] | {"_id": "pasted", "name": "Haunted Fen", "shapes": [SQUARE]}
+    scene["regions"].append(mine)
     out.write_text(json.dumps(scene), encoding="utf-8")
 
     overland("import", *isle.write(tmp_path, isle.cells(), isle.save(scale="5")), "--out", out)

@@ -1,0 +1,108 @@
+"""`overland import --scene`, on the stand-in for each tabletop."""
+
+import asyncio
+import json
+import re
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+import pytest
+import tomlkit
+
+from overland.adapters.azgaar.realm import read_realm
+from overland.adapters.effects import Draw, Pin
+from overland.adapters.registry import driver_for
+from overland.config.settings import build_config
+from overland.daemon.atlas import read_scene
+from overland.daemon.importing.live import send_realm
+from overland.daemon.importing.scene_file import write_scene
+from overland.rules.errors import InputError
+from overland.rules.units import parse_km
+from tests.contract.conftest import rig  # noqa: F401
+from tests.contract.session import Session, config_for
+from tests.foundry.rig import open_rig
+from tests.maps import isle
+from tests.practice import worlds
+
+OWN_SHAPES = {"Old Forest", "Mirror Lake", "King's Road"}
+
+
+@asynccontextmanager
+async def looking(table, folder):
+    session = Session(table, folder)
+    try:
+        await session.connect()
+        yield session
+    finally:
+        await session.tabletop.close()
+
+
+def imported_part(session):
+    shapes = tuple(shape for shape in session.scene.shapes if shape.name not in OWN_SHAPES)
+    return read_scene(replace(session.scene, shapes=shapes), session.config)
+
+
+async def send(table, folder, scene, *contents, progress=lambda done, total: None):
+    config = config_for(table, folder)
+    realm = read_realm(isle.write(folder, *contents), config.rules)
+    await send_realm(realm, driver_for(config).open(config), scene, config, progress)
+
+
+async def test_a_second_import_replaces_the_first_and_nothing_else(rig, tmp_path):  # noqa: F811
+    async with looking(rig, tmp_path) as session:
+        name = session.scene.name
+        await session.apply(Draw("camp", session.scene.id, (Pin("Camp", rig.point(2, 2)),)))
+    await send(rig, tmp_path, name, isle.full(), isle.markers())
+    async with looking(rig, tmp_path) as session:
+        isle.assert_is_the_isle(imported_part(session))
+        shapes = sorted(shape.name for shape in session.scene.shapes)
+        assert "Old Tower" in [place.name for place in session.scene.places]
+
+    steps = []
+    await send(rig, tmp_path, name.upper(), isle.full(), progress=lambda *step: steps.append(step))
+    assert steps == [(done, 4) for done in range(5)]
+    async with looking(rig, tmp_path) as session:
+        isle.assert_is_the_isle(imported_part(session))
+        assert sorted(shape.name for shape in session.scene.shapes) == shapes
+        assert set(shapes) > OWN_SHAPES
+        places = sorted(place.name for place in session.scene.places)
+        assert places == ["Camp", "Fenwick", "Quay", "Westby", "Éastholm"]
+
+
+async def test_the_command_says_how_to_get_the_true_scale(overland, tmp_path):
+    async with open_rig(tmp_path, worlds.world(worlds.scene(width=2000, height=1200))) as table:
+        (tmp_path / "overland.toml").write_text(tomlkit.dumps(table.section))
+        files = isle.write(tmp_path, isle.cells(), isle.save(unit="mi"))
+        said = await asyncio.to_thread(overland, "import", *files, "--scene", "The Marches")
+        wrong = await asyncio.to_thread(overland, "import", *files, "--scene", "Moor", status=2)
+    assert "100%" in said
+    assert parse_km(re.search("!travel terrain scale (.*)", said)[1]) == pytest.approx(64.37376)
+    assert 'no scene called "Moor". The scenes are: The Marches.' in wrong
+
+
+async def test_a_live_import_replaces_one_that_came_by_file(tmp_path):
+    config = build_config({}, tmp_path / "overland.toml", [])
+    realm = read_realm(isle.write(tmp_path, isle.full(), isle.markers()), config.rules)
+    write_scene(realm, tmp_path / "scene.json", None, config)
+    written = json.loads((tmp_path / "scene.json").read_text(encoding="utf-8"))
+    scene = worlds.scene(**written, tokens=[worlds.token("The Company", 50, 50)])
+    async with open_rig(tmp_path, worlds.world(scene)) as table:
+        await send(table, tmp_path, "Isle", isle.full())
+        async with looking(table, tmp_path) as session:
+            isle.assert_is_the_isle(imported_part(session))
+            assert len(session.scene.shapes) == len(written["regions"]) + 2
+            assert len(session.scene.places) == 3
+
+
+async def test_an_import_that_is_cut_off_says_so_and_can_be_run_again(tmp_path):
+    async with open_rig(tmp_path) as table:
+
+        def cut(done, total):
+            if done == 1:
+                table.table.drop(worlds.id_of("Overland"))
+
+        with pytest.raises(InputError, match="unfinished"):
+            await send(table, tmp_path, "The Marches", isle.full(), progress=cut)
+        await send(table, tmp_path, "The Marches", isle.full())
+        async with looking(table, tmp_path) as session:
+            isle.assert_is_the_isle(imported_part(session))
