@@ -14,10 +14,13 @@ module.exports = [
   },
   {
     files: ["adapters/roll20/extension/*.js"],
-    languageOptions: { sourceType: "script", globals: { ...globals.browser, ...globals.webextensions } },
+    languageOptions: { sourceType: "script", globals: globals.browser },
   },
   {
     files: ["adapters/roll20/mod/*.js"],
-    languageOptions: { sourceType: "script" },
+    languageOptions: {
+      sourceType: "script",
+      globals: { setTimeout: "readonly", clearTimeout: "readonly" },
+    },
   },
 ];

@@ -7,7 +7,7 @@ import pytest
 from overland.adapters.practice.release import VERSIONS
 from overland.adapters.practice.server import PracticeTable
 from tests.practice.link import RefusedWriteError
-from tests.practice.seat import Seat
+from tests.practice.seat import Habits, Seat
 from tests.practice.worlds import id_of, scene, token, world
 from tests.waiting import eventually
 
@@ -86,3 +86,23 @@ async def test_a_restart_keeps_the_port_and_the_world(table, gm):
     await table.start()
     await gm.join()
     assert (table.url, [message.text for message in gm.messages()]) == (url, ["before"])
+
+
+async def test_checkpoints_and_the_other_habits():
+    habits = Habits(**{name: not usual for name, usual in vars(Habits()).items()})
+    table = PracticeTable(world(scene(tokens=[token("The Company", 50, 50)])))
+    async with table, Seat(table.url, "Sam", habits=habits) as sam, Seat(table.url, "Kim") as kim:
+        await sam.drag("The Company", (450, 50), (450, 250), checkpoints=True)
+        await sam.say("1 < 2")
+        await sam.roll("1d6", flavor="luck")
+        await eventually(lambda: len(writes(kim)) == 4)
+    first, second, said, rolled = writes(kim)
+    [(key, start)] = first["operation"]["_movement"].items()
+    [end] = second["operation"]["_movement"].values()
+    assert end["chain"] == [key]
+    assert [point["x"] for point in start["passed"]["waypoints"]] == [0, 400]
+    assert [point["y"] for point in start["pending"]["waypoints"]] == [200]
+    assert end["pending"]["waypoints"] == []
+    assert said["result"][0]["content"] == "1 &lt; 2"
+    [message] = rolled["result"]
+    assert (message["flavor"], json.loads(message["rolls"][0])["options"]["flavor"]) == ("", "luck")
