@@ -47,10 +47,13 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        pasted = re.search(r"(?m)(^|=) *[“”\xa0]|\xa0=", text)
+        hint = " It has curly quotes or no-break spaces: type plain ones." if pasted else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None
 
 
 def validate(model: type[S], data: object, path: Path, under: str = "") -> S:

@@ -15,6 +15,8 @@ from overland.rules.party import Activity, Member, Party
 from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS, Ruleset
 from overland.rules.words import fold
 
+EXAMPLE = Path(__file__).with_name("example.toml")
+
 Chance = Annotated[float, Field(ge=0, le=1)]
 
 

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from overland.rules.errors import InputError
 from overland.rules.units import parse_km, parse_speed
+from overland.rules.words import fold
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ def _parsed_by(parse: Callable[[str], float]) -> BeforeValidator:
 
 def _keyword(value: object) -> object:
     if isinstance(value, str):
-        return "-".join(value.casefold().replace("_", " ").split())
+        return "-".join(fold(value).replace("_", " ").split())
     return value
 
 

@@ -7,13 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from overland.config.files import Section, read_toml
-from overland.config.rulebook import SHIPPED
-from overland.config.settings import Settings, build_config, load_config
+from overland.config.settings import EXAMPLE, Settings, build_config, load_config
 from overland.rules.errors import InputError
 from overland.rules.party import Member
 
 TABLETOPS = ["foundry", "roll20"]
-EXAMPLE = SHIPPED.with_name("example.toml")
 PARTY = '[[party]]\ntoken = "The Company"\n'
 ZOE = PARTY + '[[party.member]]\nname = "Zoë"\n'
 
@@ -87,6 +85,8 @@ def test_a_party_may_have_no_members(load):
         ('[travel]\nrules = "d02"', 'travel.rules: There are no rules called "d02". Did you mean'),
         ('[travel]\nrules = "a\\u0000.toml"', "travel.rules: "),
         ('[travel]\nrules = "gone.toml"', "travel.rules: Cannot read"),
+        ("[travel]\nrolls = “auto”", "It has curly quotes or no-break spaces"),
+        ("[travel]\npause =\xa01", "It has curly quotes or no-break spaces"),
         ("travel = 3", "travel: this should be a [table] of keys."),
         ('[party]\ntoken = "A"', "party: this should be a list. Tables in a list take [[double"),
         ("[[party]]\ntoken = 7", 'party[1].token: this should be text, in "quotes".'),
