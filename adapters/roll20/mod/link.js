@@ -85,7 +85,7 @@ function compose() {
 function doubt() {
   link.doubtedAt = link.doubtedAt || Date.now();
   link.timer = null;
-  if (!queue.length) sendMessage({ doubt: true });
+  sendMessage({ doubt: true });
 }
 
 const HANDSHAKE = {

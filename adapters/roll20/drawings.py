@@ -1,0 +1,106 @@
+"""The ground that a `path` or `pathv2` covers, or the line that it follows."""
+
+import re
+
+import msgspec
+import numpy as np
+import shapely
+from PIL import ImageColor
+from shapely.geometry.base import BaseGeometry
+
+from overland.adapters.outlines import ARC, box, ellipse, placed, polygon
+from overland.adapters.roll20.figures import Tag
+from overland.adapters.roll20.wire import Drawing, Path, PathV2
+from overland.rules.limits import MAX_VERTICES
+
+_LOOSE_ENDS = 0.02
+"""A loop counts as closed if its ends miss by less than this share of its length."""
+_FURTHEST = 1e9
+_T = np.linspace(0, 1, ARC + 1)[1:, None]
+_BEZIER = np.hstack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
+
+
+def colour_of(drawing: Drawing) -> str | None:
+    return _colour(drawing.fill) or _colour(drawing.stroke)
+
+
+def geometry_of(drawing: Path | PathV2) -> BaseGeometry:
+    """Empty if there is nothing to it. Raises `ValueError`, saying what is wrong with it."""
+    try:
+        points = _steps(drawing.points) if isinstance(drawing, Path) else _pairs(drawing.points)
+    except msgspec.DecodeError:
+        raise ValueError("its points cannot be read") from None
+    if len(points) > MAX_VERTICES:
+        raise ValueError(f"it has more than {MAX_VERTICES:,} points")
+    pose = (drawing.x, drawing.y, drawing.scale_x, drawing.scale_y)
+    if not np.abs(np.append(points, pose)).max() < _FURTHEST:
+        raise ValueError("it lies far outside any map")
+    if len(points) < 2:
+        return shapely.LineString()
+
+    low, high = points.min(axis=0), points.max(axis=0)
+    scale = np.array([drawing.scale_x, drawing.scale_y])
+    if isinstance(drawing, Path):
+        centre = np.array([drawing.width, drawing.height]) / 2
+        centred = _outline((points - centre) * scale, drawing)
+    elif drawing.shape == "rec":
+        centred = box(*((high - low) * scale))
+    elif drawing.shape == "eli":
+        centred = ellipse(*((high - low) * scale / 2))
+    else:
+        centred = _outline((points - (low + high) / 2) * scale, drawing)
+    return placed(centred, drawing.x, drawing.y, drawing.rotation)
+
+
+def _pairs(text: str) -> np.ndarray:
+    pairs = msgspec.json.decode(text, type=list[tuple[float | None, float | None]], strict=False)
+    return np.array([pair for pair in pairs if None not in pair], dtype=float).reshape(-1, 2)
+
+
+def _steps(text: str) -> np.ndarray:
+    """The points along M, L, Q, C and Z commands. Freehand curves are short enough to cut."""
+    points: list[list[float]] = []
+    for step in msgspec.json.decode(text, type=list[list[str | float | None]]):
+        if step == ["Z"]:
+            points += points[:1]
+        elif len(step) >= 3 and None not in step:
+            numbers = msgspec.convert(step[1:], list[float], strict=False)
+            if step[0] == "C" and len(numbers) == 6 and points:
+                points += (_BEZIER @ np.reshape(points[-1] + numbers, (4, 2))).tolist()
+            else:
+                points.append(numbers[-2:])
+    return np.array(points, dtype=float).reshape(-1, 2)
+
+
+def _outline(points: np.ndarray, drawing: Drawing) -> BaseGeometry:
+    line = shapely.LineString(points)
+    if not line.length:
+        return shapely.LineString()
+    gap = np.hypot(*(points[-1] - points[0]))
+    meets = gap <= max(drawing.stroke_width, _LOOSE_ENDS * line.length)
+    tag = Tag.read(drawing.tag)
+    is_area = tag.role == "area" if tag else (meets or _colour(drawing.fill))
+    area = _area(points) if is_area else shapely.Polygon()
+    return line if area.is_empty else area
+
+
+def _area(points: np.ndarray) -> BaseGeometry:
+    """Each closed excursion from the first point of a closed outline is a hole in it."""
+    returns = np.flatnonzero((points == points[0]).all(axis=1))
+    rings = [ring[:-1] for ring in np.split(points, returns[1:] + 1)[:-1]]
+    holes = [ring for ring in rings[1:] if len(ring) > 3 and (ring[0] == ring[-1]).all()]
+    if not holes or len(holes) < len(rings) - 1:
+        return polygon(points)
+    return polygon(rings[0]).difference(shapely.union_all([polygon(hole) for hole in holes]))
+
+
+def _colour(css: str) -> str | None:
+    """As "#rrggbb", whatever its opacity. None if it cannot be seen."""
+    opaque = css.strip()
+    if rgba := re.fullmatch(r"rgba(\(.*),\s*([\d.]+)\s*\)", opaque):
+        opaque = f"rgb{rgba[1]})" if rgba[2].strip("0.") else ""
+    try:
+        red, green, blue, *alpha = ImageColor.getrgb(opaque)
+    except ValueError:
+        return None
+    return None if alpha == [0] else f"#{red:02x}{green:02x}{blue:02x}"

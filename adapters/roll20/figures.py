@@ -1,0 +1,127 @@
+"""Figures as Roll20 objects.
+
+A drawing has no name, so each of ours carries a tag in `controlledby`, as other Mods' do. The tag
+is part of the object: no crash can leave a trail that Overland does not know for its own.
+"""
+
+import hashlib
+import json
+from typing import Literal
+from urllib.parse import quote, unquote
+
+import msgspec
+from msgspec import Struct
+
+from overland.adapters.effects import Area, Draw, Figure, Label, Line, Pin, Way
+from overland.rules.plane import Route
+
+Properties = dict[str, str | float]
+Creation = tuple[str, Properties]
+"""The arguments of `createObj`."""
+
+_CLEAR = "transparent"
+_AREA_OPACITY = 0.35
+
+
+class Tag(Struct, frozen=True):
+    role: Literal["mark", "area", "way", "pin"]
+    digest: str
+    """Of the figure as it was asked for, so that one already there is left alone."""
+    key: str
+    name: str
+
+    def __str__(self) -> str:
+        return ":".join(["overland", *(quote(v, safe="") for v in msgspec.structs.astuple(self))])
+
+    @classmethod
+    def read(cls, text: str) -> "Tag | None":
+        # A Director who shares the drawing with a player adds an id after a comma.
+        values = map(unquote, text.partition(",")[0].split(":")[1:])
+        try:
+            return msgspec.convert(dict(zip(cls.__struct_fields__, values, strict=True)), cls)
+        except ValueError:
+            return None
+
+
+def creations(draw: Draw, *, jumpgate: bool) -> dict[Tag, Creation]:
+    made = {}
+    for figure in draw.figures:
+        if isinstance(figure, Line | Way) and not figure.points:
+            continue
+        if isinstance(figure, Area) and not figure.outline:
+            continue
+        tag = _tag(draw, figure)
+        if isinstance(figure, Pin) and jumpgate:
+            kind, properties = "pin", _pin(figure, tag, secret=draw.secret)
+        else:
+            kind, properties = _drawing(figure, jumpgate)
+            properties |= {"layer": "gmlayer" if draw.secret else "map", "controlledby": str(tag)}
+        made[tag] = kind, properties | {"_pageid": draw.scene}
+    return made
+
+
+def _tag(draw: Draw, figure: Figure) -> Tag:
+    digest = hashlib.blake2s(msgspec.json.encode((figure, draw.secret)), digest_size=6).hexdigest()
+    match figure:
+        case Area():
+            return Tag("area", digest, draw.key, figure.name)
+        case Way():
+            return Tag("way", digest, draw.key, figure.name)
+    return Tag("pin" if isinstance(figure, Pin) else "mark", digest, draw.key, "")
+
+
+def _pin(pin: Pin, tag: Tag, *, secret: bool) -> Properties:
+    place: Properties = {"title": pin.name, "x": pin.at[0], "y": pin.at[1]}
+    return place | {
+        "visibleTo": "" if secret else "all",
+        "gmNotes": str(tag),
+        "gmNotesVisibleTo": "",
+    }
+
+
+def _drawing(figure: Figure, jumpgate: bool) -> Creation:
+    match figure:
+        case Pin():
+            return _drawing(Label(figure.at, figure.name, "#000000", 16), jumpgate)
+        case Label(at=(left, top)):
+            words: Properties = {"text": figure.text, "left": left, "top": top}
+            font: Properties = {"font_family": "Arial", "font_size": round(figure.size)}
+            return "text", words | font | {"color": figure.colour}
+        case Area():
+            fill = _faded(figure.colour, _AREA_OPACITY)
+            stroke = _CLEAR if figure.holes else figure.colour
+            return _path(_with_holes(figure), fill, stroke, 1, jumpgate)
+    stroke = _faded(figure.colour, figure.opacity) if isinstance(figure, Line) else figure.colour
+    return _path(figure.points, _CLEAR, stroke, figure.width, jumpgate)
+
+
+def _faded(colour: str, opacity: float) -> str:
+    return colour if opacity >= 1 else f"{colour}{round(opacity * 255):02x}"
+
+
+def _with_holes(area: Area) -> Route:
+    """One line round the outline, then out to each hole, round it the other way, and back."""
+    import shapely
+
+    if not area.holes:
+        return (*area.outline, area.outline[0])
+    shape = shapely.Polygon(area.outline, [hole for hole in area.holes if len(hole) > 2])
+    outline, *holes = (list(r.coords) for r in shapely.get_rings(shapely.orient_polygons(shape)))
+    return (*outline, *(point for hole in holes for point in (*hole, outline[0])))
+
+
+def _path(points: Route, fill: str, stroke: str, width: float, jumpgate: bool) -> Creation:
+    xs, ys = zip(*points, strict=True)
+    left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
+    x, y = round((left + right) / 2, 2), round((top + bottom) / 2, 2)
+    corners = [(round(px - left, 2), round(py - top, 2)) for px, py in points]
+    look: Properties = {"fill": fill, "stroke": stroke, "stroke_width": width}
+    if jumpgate:
+        return "pathv2", look | {"shape": "pol", "points": _json(corners), "x": x, "y": y}
+    steps = [("L" if index else "M", *corner) for index, corner in enumerate(corners)]
+    frame = {"left": x, "top": y, "width": right - left, "height": bottom - top}
+    return "path", look | frame | {"_path": _json(steps)}
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))

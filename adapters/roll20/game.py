@@ -1,0 +1,104 @@
+"""The daemon's copy of the game, kept up to date by the Mod's changes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from typing import TYPE_CHECKING, TypeVar
+
+from overland.adapters.roll20.figures import Tag
+from overland.adapters.roll20.wire import Campaign, Drawn, Gone, Graphic, Page, Player, Record
+from overland.adapters.world import Scene, Token, User
+
+if TYPE_CHECKING:
+    from overland.adapters.roll20.scenes import KindNamed
+
+R = TypeVar("R", bound=Record)
+
+
+class Game:
+    def __init__(self, kind_named: "KindNamed") -> None:
+        self._kind_named = kind_named
+        self._records: dict[str, Record] = {}
+        self._scenes: dict[str, Scene] = {}
+        self._unconfirmed: set[str] = set()
+        self._campaign = Campaign("", "", 0, "", False)
+
+    def stale_groups(self, sums: Mapping[str, int]) -> list[str]:
+        """The groups to fetch. What they hold now is kept until `drop_unconfirmed`."""
+        ours: dict[str, int] = defaultdict(int)
+        for record in self._records.values():
+            ours[record.group] ^= record.checksum
+        stale = {group for group in {*ours, *sums} if ours.get(group) != sums.get(group)}
+        self._unconfirmed = {r.id for r in self._records.values() if r.group in stale}
+        return sorted(stale)
+
+    def drop_unconfirmed(self) -> None:
+        for record_id in list(self._unconfirmed):
+            self.update(Gone(record_id))
+
+    def update(self, change: Record | Gone) -> bool:
+        """Returns whether that was more than a token moving."""
+        self._unconfirmed.discard(change.id)
+        old = self._records.get(change.id)
+        new = None if isinstance(change, Gone) else change
+        if new == old:
+            return False
+        if new:
+            self._records[new.id] = new
+        else:
+            del self._records[change.id]
+        for record in (old, new):
+            if isinstance(record, Page):
+                self._scenes.pop(record.id, None)
+            elif isinstance(record, Drawn) and not record.tag.startswith("overland:mark:"):
+                self._scenes.pop(record.page, None)
+        if isinstance(new, Campaign):
+            self._campaign = new
+        if isinstance(old, Graphic) and isinstance(new, Graphic):
+            return (old.name, old.hidden, old.page) != (new.name, new.hidden, new.page)
+        return True
+
+    @property
+    def fighting(self) -> bool:
+        return self._campaign.fighting
+
+    def users(self) -> dict[str, User]:
+        return {p.id: User(p.id, p.name, p.director, p.online) for p in self._every(Player)}
+
+    def tokens(self) -> list[Token]:
+        graphics = sorted(self._every(Graphic), key=lambda g: self._played_first(g.page))
+        return [_token(graphic) for graphic in graphics]
+
+    def token(self, token_id: str) -> Token | None:
+        graphic = self._records.get(token_id)
+        return _token(graphic) if isinstance(graphic, Graphic) else None
+
+    def scene_names(self) -> dict[str, str]:
+        pages = sorted(self._every(Page), key=lambda page: self._played_first(page.id))
+        return {page.id: page.name for page in pages}
+
+    def scene(self, page_id: str) -> Scene | None:
+        page = self._records.get(page_id)
+        if isinstance(page, Page) and page_id not in self._scenes:
+            from overland.adapters.roll20.scenes import read_page  # shapely loads slowly
+
+            self._scenes[page_id] = read_page(page, self._on(page_id), self._kind_named)
+        return self._scenes.get(page_id)
+
+    def figures(self, page_id: str) -> Collection[tuple[Tag, Drawn]]:
+        """What Overland drew on a page."""
+        return [
+            (tag, item) for item in self._on(page_id) if item.tag and (tag := Tag.read(item.tag))
+        ]
+
+    def _on(self, page_id: str) -> Iterator[Drawn]:
+        return (item for item in self._every(Drawn) if item.page == page_id)
+
+    def _every(self, kind: type[R]) -> Iterator[R]:
+        return (record for record in self._records.values() if isinstance(record, kind))
+
+    def _played_first(self, page_id: str) -> bool:
+        return page_id != self._campaign.players_page
+
+
+def _token(graphic: Graphic) -> Token:
+    return Token(graphic.id, graphic.page, graphic.name, (graphic.x, graphic.y), graphic.hidden)

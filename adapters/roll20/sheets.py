@@ -1,0 +1,61 @@
+"""Reads speed and Survival from a character's attributes."""
+
+import re
+from collections.abc import Mapping
+
+from overland.adapters.roll20.wire import Character
+from overland.adapters.world import Sheet, Sourced, User
+from overland.config.settings import SheetPaths
+from overland.rules.errors import InputError
+from overland.rules.units import km_per, parse_speed
+
+# The names on Roll20's D&D 2014 sheet, for player characters and for monsters.
+_PLAYER = {"speed": "speed", "survival": "survival_bonus", "trained": "survival_prof"}
+_MONSTER = {"speed": "npc_speed", "survival": "npc_survival"}
+_IS_MONSTER = "npc"
+
+
+def attributes_for(paths: SheetPaths) -> list[str]:
+    given = paths.model_dump(exclude_none=True)
+    if km_per(paths.speed_unit or ""):
+        del given["speed_unit"]
+    return sorted({_IS_MONSTER, *(_PLAYER | given).values(), *(_MONSTER | given).values()})
+
+
+def read_sheet(character: Character, paths: SheetPaths, users: Mapping[str, User]) -> Sheet:
+    values = {name: value.strip() for name, value in character.values.items()}
+    usual = _MONSTER if values.get(_IS_MONSTER) == "1" else _PLAYER
+    names = usual | paths.model_dump(exclude_none=True)
+    speed, survival, trained = (values.get(names.get(figure, ""), "") for figure in _PLAYER)
+    unit = values.get(paths.speed_unit or "", paths.speed_unit or "")
+
+    def source(figure: str) -> str:
+        return f"attribute {names[figure]}"
+
+    metres, is_trained = _metres(speed, unit), _ticked(trained)
+    is_bonus = re.fullmatch(r"[+-]?[0-9]{1,2}", survival)
+    players = [users[p].name for p in character.players if p in users and not users[p].director]
+    return Sheet(
+        character.name,
+        None if metres is None else Sourced(metres, f"{source('speed')}, {speed}"),
+        Sourced(int(survival), source("survival")) if is_bonus else None,
+        None if is_trained is None else Sourced(is_trained, source("trained")),
+        players[0] if len(players) == 1 else None,
+    )
+
+
+def _metres(speed: str, unit: str) -> float | None:
+    """The first of "30 ft., fly 60 ft.". A bare number could be feet or metres."""
+    walking = re.split(r",\s|[;(]", speed)[0].strip()
+    bare = walking[-1:].isdigit()
+    if bare and not km_per(unit):
+        return None
+    try:
+        return parse_speed(f"{walking} {unit}" if bare else walking)
+    except InputError:
+        return None
+
+
+def _ticked(value: str) -> bool | None:
+    """A ticked box holds whatever its sheet chooses, often a formula. An empty one holds 0."""
+    return value.casefold() not in ("0", "false", "no", "off", "untrained") if value else None

@@ -1,0 +1,181 @@
+"""What the Mod sends. mod/records.js and mod/events.js write these."""
+
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from overland.rules.plane import Point
+
+
+class Gone(Struct, frozen=True, array_like=True, tag="gone"):
+    id: str
+
+
+class Record(Struct, frozen=True, array_like=True, tag=str.lower):
+    """One of the game's objects."""
+
+    id: str
+    page: str
+    checksum: int
+
+    @property
+    def kind(self) -> str:
+        return type(self).__name__.lower()
+
+    @property
+    def group(self) -> str:
+        return f"{self.kind} {self.page}"
+
+
+class Campaign(Record, frozen=True):
+    players_page: str
+    fighting: bool
+
+
+class Player(Record, frozen=True):
+    name: str
+    director: bool
+    online: bool
+
+
+class Page(Record, frozen=True):
+    name: str
+    width: float
+    height: float
+    grid_type: str
+    show_grid: bool
+    cell: float
+    """This and the page's size are in units of 70 pixels."""
+    scale: float
+    units: str
+
+
+class Graphic(Record, frozen=True):
+    name: str
+    hidden: bool
+    x: float
+    y: float
+
+
+class Drawn(Record, frozen=True):
+    """Overland's own lines and labels come back with nothing but their tag."""
+
+    tag: str
+    """Empty unless Overland drew it."""
+
+
+class Pin(Drawn, frozen=True):
+    text: str
+    x: float
+    y: float
+
+
+class Text(Drawn, frozen=True):
+    text: str = ""
+    hidden: bool = False
+    x: float = 0
+    y: float = 0
+
+
+class Drawing(Drawn, frozen=True):
+    fill: str = ""
+    stroke: str = ""
+    stroke_width: float = 0
+    rotation: float = 0
+    scale_x: float = 1
+    scale_y: float = 1
+    x: float = 0
+    y: float = 0
+    points: str = ""
+    """JSON."""
+
+
+class Path(Drawing, frozen=True):
+    width: float = 0
+    height: float = 0
+
+
+class PathV2(Drawing, frozen=True):
+    shape: str = ""
+
+
+Change = Gone | Campaign | Player | Page | Graphic | Pin | Text | Path | PathV2
+
+
+class Sender(Struct):
+    id: str
+    director: bool
+
+
+class Numbered(Struct, tag=str.lower):
+    number: int
+
+
+class Command(Numbered):
+    by: Sender
+    text: str
+    selected: tuple[str, ...]
+
+
+class Roll(Numbered):
+    """From `/roll` and its private forms."""
+
+    by: Sender
+    private: bool
+    text: str
+    rolls: list[Any]
+
+
+class Inline(Roll):
+    """A message or roll template with `[[ ]]` in it."""
+
+
+class Beacon(Roll):
+    total: int
+
+
+class Drag(Numbered):
+    token: str
+    start: Point
+    end: Point
+    lastmove: str
+
+
+class Deleted(Numbered):
+    key: str
+
+
+Happening = Command | Roll | Inline | Beacon | Drag | Deleted
+
+
+class Reply(Struct):
+    value: Raw = Raw(b"null")
+    error: str | None = None
+
+
+class Message(Struct):
+    ours: list[Change] = []
+    """Changes that the daemon made, or asked to hear."""
+    theirs: list[Change] = []
+    events: list[Happening] = []
+    reply: Reply | None = None
+    doubt: bool = False
+    """The Mod will send nothing more until it hears from the daemon."""
+
+
+class Hello(Struct):
+    version: int
+    game: str
+    boot: int
+    """When the sandbox started."""
+    jumpgate: bool
+    now: int
+    """The number of the latest event."""
+    sums: dict[str, int]
+    """For each group of records, the exclusive-or of their checksums."""
+
+
+class Character(Struct):
+    name: str
+    players: list[str]
+    values: dict[str, str]
