@@ -25,7 +25,9 @@ _HEXES = {
 
 
 def read_page(page: Page, objects: Iterable[Drawn], kind_named: KindNamed) -> Scene:
-    shapes, labels, places, skipped = [], [], [], []
+    shapes, skipped = [], []
+    labels: list[Place] = []
+    places: list[Place] = []
     for item in sorted(objects, key=lambda item: item.id):
         tag = Tag.read(item.tag)
         if isinstance(item, Path | PathV2) and item.points:
@@ -39,7 +41,7 @@ def read_page(page: Page, objects: Iterable[Drawn], kind_named: KindNamed) -> Sc
                 shapes.append(Shape(item.id, name, geometry, colour_of(item), item.stroke_width))
         elif isinstance(item, Text | Pin) and (words := " ".join(item.text.split())):
             is_label = isinstance(item, Text) and item.hidden and not tag
-            (labels if is_label else places).append(Place(words, (item.x, item.y)))
+            (labels if is_label else places).append(Place(words, (item.x, item.y), item.hidden))
 
     grid = grid_of(page)
     names = _names(shapes, labels, grid.size, kind_named)

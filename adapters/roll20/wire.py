@@ -66,6 +66,7 @@ class Drawn(Record, frozen=True):
 
 class Pin(Drawn, frozen=True):
     text: str
+    hidden: bool
     x: float
     y: float
 

@@ -21,10 +21,12 @@ function wake() {
 }
 
 function sendNext() {
-  busy = false;
-  if (!queue.length && link && !link.doubtedAt) compose();
-  if (!queue.length) return;
-  busy = true;
+  try {
+    if (!queue.length && link && !link.doubtedAt) compose();
+  } finally {
+    busy = queue.length > 0;
+  }
+  if (!busy) return;
   later(1 / limits.frames_per_second, sendNext);
   queue.shift().send();
 }
@@ -142,7 +144,7 @@ function callDaemon() {
   if (!away || now - lastNotice < NOTICE_SECONDS * 1000) return;
   lastNotice = now;
   if (link) doubt();
-  else if (memory().game) announce();
+  else announce();
   const advice = "Start it, and keep this game open in the browser that has its extension.";
   say(`/w gm Overland is not connected. ${advice} Commands wait until then.`, { noarchive: true });
 }

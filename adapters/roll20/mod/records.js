@@ -32,7 +32,9 @@ function fields(kind, object) {
   }
   const owner = text(kind === "pin" ? "gmNotes" : "controlledby");
   const tag = owner.startsWith("overland:") ? owner : "";
-  if (kind === "pin") return [tag, text("title"), number("x"), number("y")];
+  if (kind === "pin") {
+    return [tag, text("title"), text("visibleTo") !== "all", number("x"), number("y")];
+  }
 
   const layer = text("layer");
   const hidden = layer === "gmlayer";

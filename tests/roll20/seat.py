@@ -1,0 +1,47 @@
+"""The adapter at the table, with what it has heard."""
+
+from contextlib import asynccontextmanager
+
+from overland.adapters.events import Said
+from overland.adapters.roll20.table import Roll20Table
+from tests.contract.rig import DIRECTOR
+from tests.waiting import eventually
+
+
+class Seat:
+    def __init__(self, rig):
+        self.rig, self.table, self.events = rig, Roll20Table(rig.config()), []
+
+    async def connect(self):
+        bookmarks = [event.bookmark for event in self.events if event.bookmark]
+        await self.table.connect(bookmarks[-1] if bookmarks else None, self.events.append)
+
+    def heard(self, kind):
+        return [event for event in self.events if isinstance(event, kind)]
+
+    def said(self):
+        return [event.text for event in self.heard(Said) if event.text != "marker"]
+
+    async def catch_up(self):
+        """Wait until everything done so far has been reported."""
+
+        def markers():
+            return sum(event.text == "marker" for event in self.heard(Said))
+
+        before = markers()
+        await self.rig.say(DIRECTOR, "!travel marker")
+        await eventually(lambda: markers() > before)
+
+    async def scene(self):
+        await self.catch_up()
+        return self.table.scene(self.rig.page)
+
+
+@asynccontextmanager
+async def seated(rig):
+    seat = Seat(rig)
+    await seat.connect()
+    try:
+        yield seat
+    finally:
+        await seat.table.close()
