@@ -6,7 +6,7 @@ import math
 
 import pytest
 import shapely
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from overland.adapters.effects import Area, Draw, Label, Line, Pin, PlaceToken, Way
@@ -95,6 +95,7 @@ plausible = st.lists(st.lists(st.integers(0, 3), min_size=2, max_size=2), max_si
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(anything | plausible, st.sampled_from(["pol", "rec", "eli"]), st.floats(-2, 2))
+@example([[1, 0], [0, 0], [0, 1], [1, 0], [0, 2], [0, 1]], "pol", 1)
 def test_a_broken_drawing_is_repaired_or_named_and_never_fatal(points, shape, scale):
     drawings = [pathv2(shape, points, fill="red", scale_x=scale), path(points)]
     scene = read_page(page(), drawings, lambda name: None)

@@ -1,5 +1,5 @@
 // Runs a Mod under mock20. Each line of input is chat from the GM; the Mod's chat is printed.
-/* global require, process, console, createObj, on, MOCK20endOfLastScript */
+/* global createObj, on, MOCK20endOfLastScript */
 
 const fs = require("node:fs");
 const readline = require("node:readline");

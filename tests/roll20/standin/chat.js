@@ -1,5 +1,4 @@
 // Roll20's chat: what a line means, and its dice.
-/* global module, require */
 
 const { find } = require("./objects");
 

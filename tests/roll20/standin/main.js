@@ -1,5 +1,4 @@
 // A stand-in Roll20 game. It takes one order a line as JSON, and prints answers, chat and faults.
-/* global require, process, performance, setImmediate */
 
 const readline = require("node:readline");
 const { objects, campaign, directors, add, find } = require("./objects");

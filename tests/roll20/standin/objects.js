@@ -1,5 +1,4 @@
 // A Roll20 game's objects, with the properties and defaults that Roll20 documents.
-/* global module */
 
 const onPage = { _pageid: "", layer: "", controlledby: "", rotation: 0 };
 const boxed = { left: 0, top: 0, width: 0, height: 0 };

@@ -1,5 +1,4 @@
 // The Mod sandbox, made strict: anything reported to stop the real one stops this one.
-/* global module, require, process, setTimeout, clearTimeout, setInterval, clearInterval */
 
 const vm = require("node:vm");
 const { objects, campaign, directors, add, find, spelling } = require("./objects");
