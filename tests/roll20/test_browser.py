@@ -1,0 +1,43 @@
+"""The whole chain: Chromium, the real extension, the real Mod, and the stand-in game."""
+
+import pytest
+
+from overland.adapters.effects import Card, PlaceToken, ShowCard
+from overland.adapters.tabletop import LinkDownError
+from tests.contract.rig import SAM
+from tests.roll20.browser import open_browser
+from tests.roll20.rig import open_rig
+from tests.roll20.seat import seated
+
+
+@pytest.fixture
+async def browser(tmp_path, chromium):
+    async with (
+        open_rig(tmp_path, tab=False) as rig,
+        open_browser(rig, chromium, tmp_path / "profile") as browser,
+    ):
+        yield browser
+
+
+async def test_the_extension_is_an_unseen_pipe_that_wakes_itself(browser):
+    rig, page = browser.rig, browser.page
+    async with seated(rig) as seat:
+        await page.fill("textarea", "half a thought")
+        await page.evaluate("document.querySelector('textarea').setSelectionRange(2, 4)")
+        await page.focus("#speakingas")
+        await seat.table.apply(ShowCard("k", Card("OVERLAND:quoted:END")))
+        assert await page.locator(".message").all_inner_texts() == [
+            "Overland:\nOVERLAND:quoted:END"
+        ]
+        draft = "[box.value, box.selectionStart, box.selectionEnd, document.activeElement.id]"
+        assert await page.evaluate(draft) == ["half a thought", 2, 4, "speakingas"]
+
+        await browser.put_worker_to_sleep()
+        await seat.table.wait_closed()
+        await rig.say(SAM, "!travel scout")
+        await seat.connect()
+        assert seat.said() == ["scout"]
+
+        await page.evaluate("document.querySelector('#textchat-input').remove()")
+        with pytest.raises(LinkDownError, match="no chat box"):
+            await seat.table.apply(PlaceToken(rig.ids["Wolf"], (35, 35)))
