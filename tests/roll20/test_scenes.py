@@ -231,6 +231,12 @@ async def test_the_updates_of_one_drag_are_one_event(rig, seat):
     ]
 
 
+async def test_a_token_is_not_seen_somewhere_new_before_its_drag_is_reported(rig, seat):
+    await rig.drag(SAM, "Wolf", (35, 35))
+    await eventually(lambda: seat.table.token(rig.ids["Wolf"]).at == (35, 35))
+    assert len(seat.heard(Dragged)) == 1
+
+
 async def test_a_move_by_another_mod_is_seen_before_the_next_command(rig, seat):
     await rig.game.change(rig.ids["Wolf"], by_mod=True, left="99.5")
     await seat.catch_up()

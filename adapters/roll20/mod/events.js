@@ -1,6 +1,6 @@
 // What people do: commands, rolls and drags, kept in `state` for a daemon that is away.
-/* global playerIsGM, later, memory, wake */
-/* exported report, lastEvent, noticeMove, finishDrags, noticeChat */
+/* global playerIsGM, later, memory, touch, wake */
+/* exported report, lastEvent, inHand, noticeMove, finishDrags, noticeChat */
 
 const EVENT_LETTERS = 40000; // all that are kept
 const ROLL_LETTERS = 4000; // no Survival check is longer
@@ -8,6 +8,7 @@ const COMMAND_LETTERS = 2100; // enough for the daemon to see that one is over i
 const DRAG_SECONDS = 0.25;
 
 const drags = new Map();
+const inHand = (id) => drags.has(id);
 
 function lastEvent() {
   const { events } = memory();
@@ -35,7 +36,11 @@ function forgetOne(events) {
 }
 
 function finishDrags() {
-  for (const drag of drags.values()) if (String(drag.start) !== String(drag.end)) report(drag);
+  for (const drag of drags.values()) {
+    touch("graphic", drag.token, true);
+    if (String(drag.start) !== String(drag.end)) report(drag);
+    wake();
+  }
   drags.clear();
 }
 

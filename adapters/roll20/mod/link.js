@@ -1,6 +1,6 @@
 // The Mod's end of the link: numbered frames in `!` commands one way and whispers the other.
 /* global Campaign, playerIsGM, sendChat, VERSION, KINDS, OPERATIONS */
-/* global allTold, every, flushPages, lastEvent, later, limits, listen, memory, noticeChat */
+/* global allTold, every, flushPages, inHand, lastEvent, later, limits, listen, memory, noticeChat */
 /* global noticeHandoutGone, noticeMove, recheck, resend, seal, survey, takeChanges, touch, unseal */
 /* exported say, wake */
 
@@ -156,9 +156,10 @@ listen("ready", () => {
     if (frame && playerIsGM(message.playerid)) receive(frame[1]);
     else if (noticeChat(message)) callDaemon();
   });
+  listen("change:graphic", noticeMove);
   const watch = (event, kind) =>
     listen(event, (object) => {
-      if (!link) return;
+      if (!link || inHand(object.id)) return; // a new position travels with its drag
       touch(kind, object.id, true);
       wake();
     });
@@ -166,7 +167,6 @@ listen("ready", () => {
     for (const change of ["add", "change", "destroy"]) watch(`${change}:${kind}`, kind);
   }
   watch("change:player:_online", "player");
-  listen("change:graphic", noticeMove);
   listen("destroy:handout", noticeHandoutGone);
   if (memory().game) announce();
   return flushPages();
