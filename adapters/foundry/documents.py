@@ -111,7 +111,8 @@ def flag(document: Document, name: str) -> Any:
 
 def own_key(document: Document) -> str | None:
     """The key that Overland wrote a document under. A copy has its flags, but is not ours."""
-    return str(flag(document, "key")) if flag(document, "id") == document["_id"] else None
+    key = flag(document, "key")
+    return key if isinstance(key, str) and flag(document, "id") in (None, document["_id"]) else None
 
 
 def _are_documents(value: object) -> bool:

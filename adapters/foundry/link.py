@@ -96,9 +96,15 @@ class Link:
             if not greeting.done():
                 greeting.set_result(session and session.get("userId"))
 
-        closing = dict.fromkeys(("disconnect", "shutdown", "reload"), self._lose)
-        for event, handler in {**handlers, **closing, "session": greeted}.items():
-            self._io.on(event, handler)
+        closing = dict.fromkeys(("shutdown", "reload"), self._lose)
+        every = {**handlers, **closing, "session": greeted}
+
+        def heard(event: str, *data: object) -> None:
+            if event in every and not self.down.is_set():
+                every[event](*data)
+
+        self._io.on("*", heard)
+        self._io.on("disconnect", self._lose)
         try:
             async with asyncio.timeout(self._patience.reply):
                 # v14 reads the session from the cookie, earlier versions from the query.

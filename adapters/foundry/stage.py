@@ -5,20 +5,18 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import convert
 
-from overland.adapters.effects import Draw, Figure, Label, Line, PlaceToken, Way
+from overland.adapters.effects import Draw, PlaceToken
 from overland.adapters.foundry.documents import (
-    SCOPE,
     Action,
     Change,
     Document,
     Write,
     by_id,
-    document_id,
     flag,
     own_key,
 )
 from overland.adapters.foundry.entries import Entries
-from overland.adapters.foundry.figures import COLLECTIONS, Placeable, figure_document
+from overland.adapters.foundry.figures import COLLECTIONS, Placeable, drawn_documents
 from overland.adapters.foundry.layout import Footprint, read_layout
 from overland.adapters.foundry.people import People
 from overland.adapters.foundry.sifting import is_decoration, is_ground, made_by_player
@@ -129,14 +127,11 @@ class Stage:
         """A figure that is already as it was asked for is left alone, with any edits made since."""
         batches: dict[tuple[Placeable, Action], list[object]] = defaultdict(list)
         unwanted = set(self.drawn.get(effect.key, ()))
-        for number, figure in enumerate(filter(_shows, effect.figures)):
-            kind, document = figure_document(figure, author, secret=effect.secret)
-            key = document_id(effect.key, number, type(figure).__name__)
-            digest, old = document_id(document), self._placed[kind].get(key)
-            document["flags"][SCOPE] |= {"key": effect.key, "id": key, "digest": digest}
-            unwanted.discard((kind, key))
-            if old is None or flag(old, "digest") != digest:
-                batches[kind, "update" if old else "create"].append(document | {"_id": key})
+        for kind, document in drawn_documents(effect, author):
+            old = self._placed[kind].get(document["_id"])
+            unwanted.discard((kind, document["_id"]))
+            if old is None or flag(old, "digest") != flag(document, "digest"):
+                batches[kind, "update" if old else "create"].append(document)
         for kind, key in sorted(unwanted):
             batches[kind, "delete"].append(key)
         for (kind, action), items in batches.items():
@@ -145,13 +140,6 @@ class Stage:
     def _index(self, kind: Placeable, placeable: Document) -> None:
         if (key := own_key(placeable)) is not None:
             self.drawn.setdefault(key, set()).add((kind, placeable["_id"]))
-
-
-def _shows(figure: Figure) -> bool:
-    """Foundry refuses a Drawing that shows nothing."""
-    if isinstance(figure, Line | Way):
-        return len(figure.points) > 1 and (isinstance(figure, Way) or figure.opacity > 0)
-    return not isinstance(figure, Label) or bool(figure.text.strip())
 
 
 def _picked(document: Document, keys: tuple[str, ...]) -> Document:
