@@ -1,0 +1,112 @@
+"""Writes figures as PlanarAlly's shapes."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+
+from overland.adapters.effects import Area, Draw, Figure, Label, Line, Pin, Way
+from overland.adapters.planarally.wire import CELL, MARK, Mark
+from overland.rules.plane import Point, Route
+
+_CLEAR = "rgba(0,0,0,0)"
+_INK = "#222222"
+_AREA_OPACITY = 0.45
+_BASELINE = 0.35
+"""How far below the middle of its letters text is anchored, as a share of their height."""
+
+BLANK: dict[str, Any] = {
+    "name": "Overland",
+    "fill_colour": _CLEAR,
+    "stroke_colour": _CLEAR,
+    "stroke_width": 2,
+    "draw_operator": "source-over",
+    "options": "[]",
+    "badge": 1,
+    **dict.fromkeys(("angle", "size_x", "size_y", "vision_obstruction"), 0),
+    **dict.fromkeys(("auras", "custom_data", "notes", "owners", "trackers"), ()),
+    **dict.fromkeys(("asset", "character", "group")),
+    **dict.fromkeys(("cell_fill_colour", "cell_stroke_colour", "cell_stroke_width")),
+    **{f"default_{right}_access": False for right in ("edit", "movement", "vision")},
+    **{f"is_{it}": False for it in ("defeated", "door", "invisible", "locked", "teleport_zone")},
+    **dict.fromkeys(("ignore_zoom_size", "movement_obstruction", "name_visible"), False),
+    **dict.fromkeys(("odd_hex_orientation", "show_badge", "show_cells"), False),
+}
+"""The fields that the server requires of every shape."""
+
+
+def marked(drawing: Draw) -> dict[Mark, Figure]:
+    """Each figure under the mark that its shape will carry."""
+    marks = {}
+    for figure in drawing.figures:
+        digest = hashlib.sha256(msgspec.json.encode((figure, drawing.secret))).hexdigest()
+        marks[Mark(drawing.key, digest[:16], isinstance(figure, Line | Label))] = figure
+    return marks
+
+
+def shape_for(figure: Figure, mark: Mark) -> dict[str, Any]:
+    """Its id is random, as the server shows any shape to whoever can name it."""
+    options = msgspec.json.encode([(MARK, mark)]).decode()
+    own = {"uuid": str(uuid4()), "options": options, "is_locked": mark.overlay}
+    return BLANK | own | _fields(figure)
+
+
+def _fields(figure: Figure) -> dict[str, Any]:
+    match figure:
+        case Line(points, colour, width, opacity):
+            return _stroke(points, _css(colour, opacity), width)
+        case Way(name, colour, points, width):
+            return _stroke(points, colour, width) | {"name": name}
+        case Area(name, colour, outline, holes):
+            fill = {"name": name, "fill_colour": _css(colour, _AREA_OPACITY), "open_polygon": False}
+            return _stroke(_keyholed(outline, holes), _CLEAR, 1) | fill
+        case Label((x, y), text, colour, size):
+            return _text((x, y + _BASELINE * size), text, colour, size)
+        case Pin(name, at):
+            return _text(at, name, _INK, 0.4 * CELL) | {"name": name}
+
+
+def _stroke(points: Sequence[Point], colour: str, width: float) -> dict[str, Any]:
+    (x, y), *later = points
+    return {
+        "type_": "polygon",
+        "x": x,
+        "y": y,
+        "vertices": json.dumps(later),
+        "open_polygon": True,
+        "stroke_colour": colour,
+        "line_width": max(1, round(width)),
+    }
+
+
+def _text(at: Point, text: str, colour: str, size: float) -> dict[str, Any]:
+    return {
+        "type_": "text",
+        "x": at[0],
+        "y": at[1],
+        "text": text,
+        "font_size": size,
+        "fill_colour": colour,
+    }
+
+
+def _css(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {opacity:g})"
+
+
+def _keyholed(outline: Route, holes: Sequence[Route]) -> list[Point]:
+    """One ring, as polygons have no holes: it goes to each by a slit, and round it backwards."""
+    ring = list(outline)
+    for hole in holes:
+        backwards = hole[::-1] if _clockwise(hole) == _clockwise(outline) else hole
+        ring += [outline[0], *backwards, backwards[0]]
+    return ring
+
+
+def _clockwise(ring: Route) -> bool:
+    return sum(ax * by - bx * ay for (ax, ay), (bx, by) in pairwise((*ring, ring[0]))) > 0

@@ -1,0 +1,102 @@
+"""`overland init`: gives Overland an account, and a DM's seat in the campaign."""
+
+import secrets
+from contextlib import aclosing
+from typing import Any
+
+from msgspec import Struct
+
+from overland.adapters.planarally.board import Board
+from overland.adapters.planarally.doctor import Version
+from overland.adapters.planarally.link import Link
+from overland.adapters.planarally.settings import Settings, server_address
+from overland.adapters.planarally.wire import DM
+from overland.adapters.registry import Interview
+from overland.adapters.tabletop import RefusedError
+from overland.config.secrets import store_password, stored_password
+from overland.rules.errors import InputError
+from overland.rules.words import pick
+
+
+class _Campaign(Struct):
+    name: str
+    creator: str
+
+
+class _Campaigns(Struct):
+    owned: list[_Campaign]
+    joined: list[_Campaign]
+
+
+async def set_up(interview: Interview) -> Settings:
+    try:
+        url = server_address(interview.ask("PlanarAlly's address", "http://localhost:8000"))
+    except ValueError as error:
+        raise InputError(f"That is not an address: {error}") from None
+    async with aclosing(Link(url)) as director, aclosing(Link(url)) as overland:
+        await director.get("version", Version)
+        interview.say("Your own login is used once, to invite Overland as a DM. It is not kept.")
+        name = interview.ask("Your user name in PlanarAlly").strip()
+        password = interview.ask_secret("Your password")
+        if await director.post("login", username=name, password=password) != 200:
+            raise InputError(f'PlanarAlly has no user "{name}" with that password.')
+        campaign = _choose(interview, await director.get("rooms", _Campaigns))
+        user = interview.ask("A user name for Overland", "Overland").strip() or "Overland"
+        if user.lower() == name.lower():
+            raise InputError("Overland needs an account of its own. Choose another name.")
+        settings = Settings(url=url, owner=campaign.creator, campaign=campaign.name, user=user)
+        await _seat(interview, settings, name, director, overland)
+    interview.say(f'"{user}" is a DM of "{campaign.name}".')
+    return settings
+
+
+def _choose(interview: Interview, found: _Campaigns) -> _Campaign:
+    campaigns = {campaign.name: campaign for campaign in found.owned}
+    campaigns |= {f"{campaign.creator}/{campaign.name}": campaign for campaign in found.joined}
+    if not campaigns:
+        raise InputError("You have no campaign yet. Make one in PlanarAlly first.")
+    interview.say(f"Your campaigns: {', '.join(campaigns)}")
+    return pick(interview.ask("Campaign", next(iter(campaigns))), campaigns, "campaign")
+
+
+async def _seat(
+    interview: Interview, settings: Settings, name: str, director: Link, overland: Link
+) -> None:
+    board, invitation = Board(name), {}
+
+    def hear(event: str, payload: Any) -> None:
+        board.hear(event, payload)
+        if event == "Room.Info.Set":
+            invitation["code"] = payload["invitationCode"]
+
+    await director.enter(settings, hear)
+    await director.call("Location.Load")
+    if board.me is None or board.me.role != DM:
+        raise InputError(f'You are not a DM of "{settings.campaign}". Ask one to do this.')
+    await _sign_in(interview, settings, overland)
+    await overland.post("invite", **invitation)
+    await director.call("Location.Load")
+    member = board.member_named(settings.user)
+    if member is None:
+        raise RefusedError(f'PlanarAlly did not let "{settings.user}" join the campaign.')
+    if member.role != DM:
+        await director.call("Player.Role.Set", {"player": member.id, "role": DM})
+
+
+async def _sign_in(interview: Interview, settings: Settings, link: Link) -> None:
+    """Use the stored password, else make the account, else ask for its password."""
+    user, password = settings.user, stored_password(settings.account)
+    if password is None:
+        password = secrets.token_urlsafe(24)
+        store_password(settings.account, password)  # first, so that no account is left without
+    for step in ("login", "register"):
+        if await link.post(step, username=user, password=password) == 200:
+            return
+    interview.say(f'"{user}" is taken, or this server does not let people sign up.')
+    password = interview.ask_secret(f'The password of "{user}"')
+    if await link.post("login", username=user, password=password) != 200:
+        raise InputError(
+            f'PlanarAlly has no user "{user}" with that password. Choose another name, or ask '
+            "whoever runs the server for an account."
+        )
+    store_password(settings.account, password)

@@ -1,0 +1,159 @@
+"""One login to a PlanarAlly server, and its socket into a campaign."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import aiohttp
+import msgspec
+import socketio
+
+from overland.adapters.planarally.settings import Settings
+from overland.adapters.tabletop import LinkDownError, RefusedError
+from overland.rules.limits import MAX_FRAME_BYTES
+
+T = TypeVar("T")
+
+NAMESPACE = "/planarally"
+PATIENCE = 15.0
+"""Seconds to wait for an answer."""
+_LOADS = ("Location.Load", "Location.Change")
+_LOAD_FACTOR = 8
+_MAX_WRITE_BYTES = 990_000
+"""The server hangs up on a message of a million bytes."""
+
+
+class Link:
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._http = aiohttp.ClientSession(
+            cookie_jar=aiohttp.CookieJar(unsafe=True),  # or a bare IP address gets no cookie
+            timeout=aiohttp.ClientTimeout(total=PATIENCE),
+        )
+        self._socket = socketio.AsyncClient(
+            reconnection=False,
+            handle_sigint=False,
+            http_session=self._http,
+            websocket_extra_options={"max_msg_size": MAX_FRAME_BYTES},
+        )
+        self._closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    async def get(self, path: str, model: type[T]) -> T:
+        _, body = await self._request("GET", path, None)
+        try:
+            return msgspec.json.decode(body, type=model)
+        except msgspec.DecodeError:
+            raise self._not_planarally() from None
+
+    async def post(self, path: str, **fields: str) -> int:
+        """Returns the status."""
+        status, _ = await self._request("POST", path, fields)
+        return status
+
+    async def log_in(self, user: str, password: str) -> None:
+        status = await self.post("login", username=user, password=password)
+        if status == 401:
+            raise RefusedError(
+                f'PlanarAlly has no user "{user}" with that password. Run `overland init`.'
+            )
+        if status != 200:
+            raise self._not_planarally()
+
+    async def enter(self, settings: Settings, hear: Callable[[str, Any], object]) -> None:
+        """Open the campaign. `hear` gets each event's name and payload, in the order sent."""
+        rejections: list[object] = []
+        self._socket.on("*", lambda event, payload=None: hear(event, payload), NAMESPACE)
+        self._socket.on("disconnect", lambda _reason: self.drop(), NAMESPACE)
+        self._socket.on("connect_error", rejections.append, NAMESPACE)
+        try:
+            await self._socket.connect(
+                f"{self._url}?{settings.query}",
+                transports=["websocket"],
+                namespaces=[NAMESPACE],
+                socketio_path=settings.socket_path,
+                wait_timeout=PATIENCE,
+            )
+        except (socketio.exceptions.ConnectionError, TimeoutError) as error:
+            if {"message": "Connection rejected by server"} in rejections:
+                raise RefusedError(
+                    f'PlanarAlly will not let "{settings.user}" into "{settings.campaign}" by '
+                    f'"{settings.owner}". Check both names, capitals too, or run `overland init`.'
+                ) from None
+            raise LinkDownError(f"Cannot open a WebSocket to {self._url}: {error}") from None
+
+    async def call(self, event: str, payload: object = None) -> Any:
+        """Send an event and return its answer.
+
+        The server never answers an event that it fails on, so silence means a refusal if it
+        still answers something else.
+        """
+        encoded = msgspec.json.encode(payload)
+        if len(encoded) > _MAX_WRITE_BYTES:
+            raise RefusedError("That is too big for PlanarAlly, which takes 1 MB at a time.")
+        seconds = PATIENCE * (_LOAD_FACTOR if event in _LOADS else 1)
+        answer = await self._send(event, msgspec.json.decode(encoded), seconds)
+        if answer.done():
+            return answer.result()
+        if not (await self._send("Note.Get", "", PATIENCE)).done():
+            self.drop()
+            raise LinkDownError("PlanarAlly has stopped answering.")
+        if answer.done():
+            return answer.result()
+        raise RefusedError(
+            f"PlanarAlly failed on {event}. Its log has the cause; `overland doctor` checks "
+            "its version."
+        )
+
+    async def fetch(self, event: str, payload: object, model: type[T]) -> T:
+        try:
+            return msgspec.convert(await self.call(event, payload), model)
+        except msgspec.ValidationError as error:
+            raise RefusedError(
+                f"PlanarAlly's answer to {event} is not as expected ({error}). "
+                "`overland doctor` checks its version."
+            ) from None
+
+    def drop(self) -> None:
+        """Count the link as down."""
+        if not self._closed.done():
+            self._closed.set_result(None)
+
+    async def wait_closed(self) -> None:
+        await asyncio.shield(self._closed)
+
+    async def aclose(self) -> None:
+        self.drop()
+        await self._socket.eio.disconnect(abort=True)
+        await self._http.close()
+
+    async def _send(self, event: str, payload: object, seconds: float) -> asyncio.Future[Any]:
+        answer: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+
+        def acknowledged(value: object = None) -> None:
+            answer.set_result(value)
+
+        if not self._closed.done() and NAMESPACE in self._socket.namespaces:
+            await self._socket.emit(event, payload, NAMESPACE, acknowledged)
+            either = [answer, self._closed]
+            await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            if answer.done() or not self._closed.done():
+                return answer
+        raise LinkDownError("The link to PlanarAlly is down.")
+
+    async def _request(self, method: str, path: str, fields: object) -> tuple[int, bytes]:
+        try:
+            async with self._http.request(
+                method, f"{self._url}/api/{path}", json=fields, allow_redirects=False
+            ) as response:
+                body = await response.read()
+        except (aiohttp.ClientError, TimeoutError) as error:
+            cause = str(error) or "it does not answer"
+            raise LinkDownError(f"Cannot reach PlanarAlly at {self._url}: {cause}") from None
+        if response.status >= 500 or response.status == 429:
+            raise LinkDownError(f"{self._url} answers with error {response.status}.")
+        return response.status, body
+
+    def _not_planarally(self) -> RefusedError:
+        return RefusedError(
+            f"{self._url} does not answer like PlanarAlly. Copy the address from your browser."
+        )

@@ -1,0 +1,120 @@
+"""Overland's own notes. The server enforces who may read and edit each."""
+
+import secrets
+from collections.abc import Collection
+from typing import Literal
+
+from msgspec.structs import asdict
+
+from overland.adapters.planarally.link import Link
+from overland.adapters.planarally.settings import Settings
+from overland.adapters.planarally.wire import Access, Note
+
+Kind = Literal["panel", "journal", "secret", "memory"]
+EVERYONE = Access("default", can_view=True, can_edit=False)
+
+_SEARCH = {
+    "search": "",
+    "campaign_filter": "ACTIVE_FILTER",
+    **{f"{what}_filter": ["NO_FILTER"] for what in ("location", "shape", "tag")},
+    **{f"search_{what}": False for what in ("title", "text", "author")},
+    "page_number": 1,
+    "page_size": 1_000_000,
+}
+
+
+def editor(name: str) -> Access:
+    return Access(name, can_view=True, can_edit=True)
+
+
+class Notebook:
+    """Finds each note by a kind and a key, which are part of its id.
+
+    Anyone may make a note under any free id. So ours have a random part, and only notes that
+    the server credits to Overland's account count.
+    """
+
+    def __init__(self, link: Link, settings: Settings) -> None:
+        self._link = link
+        self._settings = settings
+        self._notes: dict[tuple[str, str], Note] = {}
+
+    async def load(self) -> None:
+        found, _ = await self._link.fetch("Note.Search", _SEARCH, tuple[list[Note], int])
+        ours = (note for note in found if note.creator.lower() == self._settings.user.lower())
+        self._notes = {name: note for note in ours if (name := _name_in(note.uuid))}
+
+    def every(self, kind: Kind) -> dict[str, Note]:
+        """By key, as last seen."""
+        return {key: note for (its_kind, key), note in self._notes.items() if its_kind == kind}
+
+    def name_of(self, uuid: str) -> tuple[str, str] | None:
+        """The kind and key of a note, if it is ours."""
+        name = _name_in(uuid)
+        return name if name and name in self._notes and self._notes[name].uuid == uuid else None
+
+    def forget(self, uuid: str) -> None:
+        if name := self.name_of(uuid):
+            del self._notes[name]
+
+    async def read(self, kind: Kind, key: str) -> Note | None:
+        """The note as it is stored now."""
+        known = self._notes.get((kind, key))
+        if known is None:
+            return None
+        note: Note | None = await self._link.fetch("Note.Get", known.uuid, Note | None)  # type: ignore[arg-type]
+        if note is None:
+            self.forget(known.uuid)
+        return note
+
+    async def create(self, kind: Kind, key: str, order: int = 0) -> Note:
+        """An empty note that nobody else can see. The server lists notes in order of id."""
+        uuid = f"overland:{max(order, 0):012}:{secrets.token_hex(8)}:{kind}:{key}"
+        note = Note(uuid, self._settings.user, "")
+        room = {"roomCreator": self._settings.owner, "roomName": self._settings.campaign}
+        rest = {
+            "rooms": [room | dict.fromkeys(("locationId", "locationName"))],
+            "shapes": [],
+            "tags": [],
+            "showOnHover": False,
+            "showIconOnShape": False,
+        }
+        await self._link.call("Note.New", asdict(note) | rest)
+        self._notes[kind, key] = note
+        return note
+
+    async def write(self, note: Note, title: str, text: str) -> None:
+        if title != note.title:
+            await self._link.call("Note.Title.Set", {"uuid": note.uuid, "value": title})
+        if text != note.text:
+            await self._link.call("Note.Text.Set", {"uuid": note.uuid, "value": text})
+        note.title, note.text = title, text
+
+    async def share(self, note: Note, wanted: Collection[Access]) -> None:
+        """Give this access and no other. Each new reader gets a toast with an Open button."""
+        kept = [access for access in note.access if access in wanted]
+        for access in note.access:
+            if access not in kept and access.name != EVERYONE.name:
+                await self._link.call(
+                    "Note.Access.Remove", {"uuid": note.uuid, "value": access.name}
+                )
+            elif access not in kept and (access.can_view or access.can_edit or EVERYONE in wanted):
+                # The entry for everyone cannot be removed, only changed.
+                changed = Access(EVERYONE.name, can_view=EVERYONE in wanted, can_edit=False)
+                await self._link.call("Note.Access.Edit", {"note": note.uuid, **asdict(changed)})
+                kept.append(changed)
+        for access in wanted:
+            if access not in kept:
+                await self._link.call("Note.Access.Add", {"note": note.uuid, **asdict(access)})
+        note.access = list(wanted)
+
+    async def remove(self, note: Note) -> None:
+        await self._link.call("Note.Remove", note.uuid)
+        self.forget(note.uuid)
+
+
+def _name_in(uuid: str) -> tuple[str, str] | None:
+    match uuid.split(":", 4):
+        case ["overland", _, _, kind, key]:
+            return kind, key
+    return None

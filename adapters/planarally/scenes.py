@@ -1,0 +1,129 @@
+"""Reads a location as a scene."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+import shapely
+from shapely import affinity
+from shapely.geometry.base import BaseGeometry
+
+from overland.adapters.grid import Grid
+from overland.adapters.planarally.wire import CELL, Options, Piece
+from overland.adapters.world import Place, Scene, Shape
+from overland.rules.limits import MAX_VERTICES
+from overland.rules.plane import Box, Point
+
+_FAR = 1e9
+"""No real coordinate is this large."""
+_MARGIN = 10 * CELL
+"""The open ground round a map that has no picture."""
+_HEX_RADIUS = CELL / math.sqrt(3)
+_HEX_GRIDS = {
+    "POINTY_HEX": Grid("rows", CELL, (0, _HEX_RADIUS), (CELL, 1.5 * _HEX_RADIUS)),
+    "FLAT_HEX": Grid("columns", CELL, (_HEX_RADIUS, 0), (1.5 * _HEX_RADIUS, CELL)),
+}
+_RGB = re.compile(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,(\d*\.?\d+))?\)")
+_HEX = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{3})")
+
+
+def read_location(scene_id: str, name: str, options: Options, pieces: Sequence[Piece]) -> Scene:
+    """`pieces` are what Directors have put on the map, without Overland's overlays."""
+    shapes, pictures, places, skipped = [], [], [], []
+    for piece in pieces:
+        if piece.type_ in ("circulartoken", "togglecomposite"):
+            continue
+        try:
+            geometry = _geometry(piece)
+        except ValueError as error:
+            skipped.append(f'"{piece.title or piece.uuid}" was skipped: {error}.')
+            continue
+        if piece.type_ == "text":
+            places.append(Place(" ".join(piece.text.split()), piece.centre))
+        elif piece.type_ == "assetrect":
+            pictures.append(geometry)
+        else:
+            shapes.append(_shape(piece, geometry))
+
+    drawn = [shape.geometry for shape in shapes] + [shapely.Point(place.at) for place in places]
+    bounds = _extent(pictures, 0) if pictures else _extent(drawn or [shapely.Point(0, 0)], _MARGIN)
+    square = Grid.square(CELL, drawn=bool(options.use_grid))
+    return Scene(
+        id=scene_id,
+        name=name,
+        bounds=bounds,
+        canvas=(-_FAR, -_FAR, _FAR, _FAR),
+        grid=_HEX_GRIDS.get(options.grid_type or "", square),
+        distance=options.unit_size or 0,
+        units=options.unit_size_unit or "",
+        shapes=tuple(shapes),
+        places=tuple(places),
+        skipped=tuple(skipped),
+    )
+
+
+def _shape(piece: Piece, geometry: BaseGeometry) -> Shape:
+    stroke = colour(piece.stroke_colour)
+    if isinstance(geometry, shapely.LineString):
+        return Shape(piece.uuid, piece.title, geometry, stroke, piece.line_width)
+    return Shape(piece.uuid, piece.title, geometry, colour(piece.fill_colour) or stroke)
+
+
+def _extent(geometries: Sequence[BaseGeometry], margin: float) -> Box:
+    left, top, right, bottom = shapely.total_bounds(geometries).tolist()
+    return left - margin, top - margin, right + margin, bottom + margin
+
+
+def _geometry(piece: Piece) -> BaseGeometry:
+    """Raises ValueError with the reason if there is none."""
+    sizes = (piece.width, piece.height, piece.radius, piece.angle, piece.line_width)
+    points = np.array([(piece.x, piece.y), *_later_vertices(piece)])
+    if not np.abs(np.append(points, sizes)).max() < _FAR:
+        raise ValueError("its position or size is out of range")
+    centre = piece.centre
+    geometry: BaseGeometry
+    match piece.type_:
+        case "text":
+            return shapely.Point(centre)
+        case "circle":
+            geometry = shapely.Point(centre).buffer(abs(piece.radius))
+        case "rect" | "assetrect":
+            geometry = shapely.box(piece.x, piece.y, piece.x + piece.width, piece.y + piece.height)
+        case _ if len(points) < 2:
+            geometry = shapely.Point()
+        case _:
+            centre = tuple(np.unique(points, axis=0).mean(axis=0))
+            is_line = piece.open_polygon or len(points) == 2
+            geometry = shapely.LineString(points) if is_line else shapely.Polygon(points)
+    if piece.angle:
+        geometry = affinity.rotate(geometry, piece.angle, centre, use_radians=True)
+    if not geometry.is_valid:
+        geometry = shapely.make_valid(geometry, method="structure", keep_collapsed=False)
+    if geometry.is_empty:
+        raise ValueError("it has no size")
+    return geometry
+
+
+def _later_vertices(piece: Piece) -> list[Point]:
+    if piece.type_ == "line":
+        return [(piece.x2, piece.y2)]
+    try:
+        vertices = msgspec.json.decode(piece.vertices, type=list[Point])
+    except msgspec.DecodeError:
+        raise ValueError("its outline cannot be read") from None
+    if len(vertices) > MAX_VERTICES:
+        raise ValueError(f"it has over {MAX_VERTICES:,} vertices")
+    return vertices
+
+
+def colour(css: str) -> str | None:
+    """A colour from the colour picker as "#rrggbb". None if it is transparent."""
+    css = "".join(css.lower().split())
+    if rgb := _RGB.fullmatch(css):
+        channels = bytes(min(int(channel), 255) for channel in rgb.groups()[:3])
+        return f"#{channels.hex()}" if float(rgb[4] or 1) else None
+    if digits := _HEX.fullmatch(css):
+        return "#" + "".join(digit * (6 // len(digits[1])) for digit in digits[1])
+    return None

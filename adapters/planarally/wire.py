@@ -1,0 +1,219 @@
+"""What the server sends, cut down to the fields that Overland reads."""
+
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import asdict, replace
+
+from overland.rules.plane import Point
+
+CELL = 50
+"""World units across a grid cell, in every campaign."""
+DM = 1
+SPECTATOR = 2
+UNNAMED = "Unknown Shape"
+MARK = "overland"
+"""The shape option that holds a `Mark`."""
+
+
+class Mark(Struct, frozen=True):
+    """Says that Overland drew a shape."""
+
+    key: str
+    digest: str
+    """Of the figure as it was drawn."""
+    overlay: bool
+    """A line or label, and so neither terrain nor a place."""
+
+
+class Owner(Struct, frozen=True):
+    user: str
+
+
+class Datum(Struct, frozen=True):
+    """A shape's custom data or tracker."""
+
+    name: str
+    value: str | float | bool
+    prefix: str = ""
+
+
+class Piece(Struct, frozen=True, dict=True):
+    """A shape of any type: a token, a picture, a drawing or some text."""
+
+    uuid: str
+    type_: str
+    x: float
+    y: float
+    name: str
+    angle: float
+    fill_colour: str
+    stroke_colour: str
+    is_invisible: bool
+    options: str
+    owners: tuple[Owner, ...]
+    custom_data: tuple[Datum, ...]
+    trackers: tuple[Datum, ...]
+    width: float = 0
+    height: float = 0
+    radius: float = 0
+    x2: float = 0
+    y2: float = 0
+    line_width: float = 0
+    vertices: str = "[]"
+    """JSON, and without the first vertex, which is `x`, `y`."""
+    open_polygon: bool = False
+    text: str = ""
+    floor: str = ""
+    layer: str = ""
+    """The server sends these two beside a shape, not in it."""
+
+    @property
+    def centre(self) -> Point:
+        """Of anything but a polygon or line."""
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    @property
+    def title(self) -> str:
+        return "" if self.name == UNNAMED else self.name
+
+    @cached_property
+    def mark(self) -> Mark | None:
+        try:
+            options = dict(msgspec.json.decode(self.options, type=list[tuple[str, Any]]))
+            return msgspec.convert(options.get(MARK), Mark)
+        except (msgspec.DecodeError, RecursionError):
+            return None
+
+
+class Stored(Struct):
+    shape: Piece
+
+
+class Added(Struct):
+    shape: Piece
+    floor: str = ""
+    layer: str = ""
+    temporary: bool = False
+
+
+class About(Struct, rename="camel"):
+    """An event about one shape, which it names by one of these."""
+
+    shape: str | None = None
+    shape_id: str | None = None
+    uuid: str | None = None
+
+
+class Moved(Struct):
+    """Shapes that went to another floor or layer."""
+
+    uuids: list[str]
+    floor: str
+    layer: str = ""
+
+
+class Layer(Struct):
+    name: str
+    shapes: list[Piece]
+
+
+class Floor(Struct):
+    index: int
+    name: str
+    layers: list[Layer]
+
+
+class Options(Struct, frozen=True):
+    """A campaign's settings, or those that one location overrides."""
+
+    unit_size: float | None = None
+    unit_size_unit: str | None = None
+    grid_type: str | None = None
+    use_grid: bool | None = None
+
+    def under(self, other: "Options") -> "Options":
+        given = {key: value for key, value in asdict(other).items() if value is not None}
+        return replace(self, **given)
+
+
+class OptionsChange(Struct):
+    options: Options
+    location: int | None = None
+
+
+class AllOptions(Struct):
+    default: Options
+
+
+class LocationInfo(Struct):
+    id: int
+    name: str
+    archived: bool
+    options: Options | None = None
+
+
+class Member(Struct):
+    id: int
+    name: str
+    location: int
+    role: int
+
+
+class Client(Struct):
+    """One open browser tab."""
+
+    client: str
+    player: int = 0
+
+
+class MemberInfo(Struct):
+    core: Member
+    clients: list[Client] = []
+
+
+class RoleChange(Struct):
+    player: int
+    role: int
+
+
+class RoomInfo(Struct):
+    features: dict[str, bool]
+
+
+class Initiative(Struct):
+    active: bool = field(name="isActive")
+
+
+class ChatLine(Struct):
+    author: str
+    data: list[str]
+
+
+class DiceRoll(Struct, rename="camel"):
+    player: str
+    roll: str
+    share_with: str
+
+
+class Access(Struct, frozen=True):
+    name: str
+    can_view: bool
+    can_edit: bool
+
+
+class Note(Struct):
+    """Search results have no text or access."""
+
+    uuid: str
+    creator: str
+    title: str
+    text: str = ""
+    access: list[Access] = []
+
+
+class NoteValue(Struct):
+    uuid: str
+    value: str
