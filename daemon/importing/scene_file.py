@@ -37,7 +37,9 @@ def write_scene(realm: Realm, path: Path, background: str | None, config: Config
     document = _existing(path) if path.exists() else _blank()
     for collection in COLLECTIONS.values():
         children = document.get(collection) or []
-        document[collection] = [c for c in children if not is_imported(own_key(c))]
+        document[collection] = [
+            c for c in children if "_id" not in c or not is_imported(own_key(c))
+        ]
     _frame(document, realm)
     if background is not None:
         _set_background(document, background)

@@ -53,8 +53,12 @@ class Lettering:
         self._taken = np.zeros((image.height, image.width), bool)
 
     def reserve(self, at: Point, radius: int) -> None:
-        x, y = round(at[0]), round(at[1])
-        self._taken[max(0, y - radius) : y + radius, max(0, x - radius) : x + radius] = True
+        left, top, right, bottom = (max(0, round(v + by)) for by in (-radius, radius) for v in at)
+        self._taken[top:bottom, left:right] = True
+
+    def reserve_along(self, line: BaseGeometry) -> None:
+        for x, y in shapely.get_coordinates(line.segmentize(4)):
+            self.reserve((x, y), 3)
 
     def write(self, name: str, at: Point, face: Font, colour: Colour, gaps: Iterable[int]) -> None:
         """Put a name the first of `gaps` away from a point at which it fits. 0 is right on it."""
@@ -89,10 +93,13 @@ def draw_names(
         line = shapely.LineString(view.at(route))
         places.sort(key=lambda place: line.distance(shapely.Point(view.at(place.at))))
         places.sort(key=lambda place: place.at not in (route[0], route[-1]))
-        for x, y in shapely.get_coordinates(line.segmentize(4)):
-            lettering.reserve((x, y), 3)
+        lettering.reserve_along(line)
         for x, y in view.at([route[0], route[-1]]):
             lettering.reserve((x, y), 9)
+
+    ways = [part for way in reading.terrain.way_lines for part in view.parts(way.geometry)]
+    for way in ways if len(ways) <= _CROWD else ():
+        lettering.reserve_along(way)
 
     crowded = len(places) > _CROWD
     named: list[tuple[str, Point]] = []
@@ -104,9 +111,9 @@ def draw_names(
             lettering.reserve((x, y), 4)
             named.append((place.name, (x, y)))
     for name, spot in named:
-        lettering.write(name, spot, font("plain", 12 if crowded else 15), INK, (5, 11))
+        lettering.write(name, spot, font("plain", 12 if crowded else 15), INK, (5, 11, 18))
     for name, spot, colour in _shape_names(view, reading, rules):
-        lettering.write(name, spot, font("italic", 16), colour, (0, 6, 16))
+        lettering.write(name, spot, font("italic", 16), colour, (0, 6, 12, 20))
 
 
 @cache

@@ -63,11 +63,12 @@ def test_importing_again_keeps_what_the_director_did(overland, tmp_path, out):
 
 def test_a_scene_of_the_directors_own_is_filled_but_not_rescaled(overland, tmp_path, out):
     grid = {"type": 1, "size": 100, "distance": 5, "units": "ft"}
-    out.write_text(json.dumps({"name": "Ours", "width": 2000, "height": 1200, "grid": grid}))
+    notes = [{"text": "Home", "x": 900, "y": 900}]
+    out.write_text(json.dumps({"width": 2000, "height": 1200, "grid": grid, "notes": notes}))
     said = overland("import", *isle.write(tmp_path, isle.full()), "--out", out)
     assert "!travel terrain scale 40 km\n" in said
     assert "stretched" not in said
-    assert load(out)["grid"] == grid
+    assert (load(out)["grid"], load(out)["notes"][:1]) == (grid, notes)
     reading = read_map(out, CONFIG)
     assert reading.scene.bounds == (500, 300, 2500, 1500)
     isle.assert_is_the_isle(reading)
