@@ -11,7 +11,13 @@ console.log = () => {}; // mock20 narrates everything
 const gm = createObj("player", { _displayname: "Gamemaster" }, { MOCK20override: true });
 const page = createObj("page", { name: "The Marches" }, { MOCK20override: true });
 gm.MOCK20gm = true;
-createObj("graphic", { _pageid: page.id, name: "The Company", layer: "objects", left: 35, top: 35 });
+createObj("graphic", {
+  _pageid: page.id,
+  name: "The Company",
+  layer: "objects",
+  left: 35,
+  top: 35,
+});
 on("chat:message", (message) => {
   if (message.playerid === "API") process.stdout.write(`${JSON.stringify(message)}\n`);
 });

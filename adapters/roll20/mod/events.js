@@ -27,7 +27,7 @@ function report(event) {
 function forgetOne(events) {
   const source = (event) => (event.by ? event.by.id : event.type);
   const room = {};
-  for (const event of events) {
+  for (const event of events.slice(0, -1)) {
     room[source(event)] = (room[source(event)] || 0) + JSON.stringify(event).length;
   }
   const [greediest] = Object.keys(room).sort((a, b) => room[b] - room[a]);
@@ -84,10 +84,11 @@ function rollIn(message) {
 function noticeChat(message) {
   const by = { id: message.playerid, director: Boolean(playerIsGM(message.playerid)) };
   if (message.type === "api" && /^!travel(\s|$)/i.test(message.content)) {
-    const selected = (message.selected || []).filter((item) => /^path/.test(item._type));
+    const chosen = (by.director && message.selected) || [];
+    const selected = chosen.filter((item) => /^path/.test(item._type)).map((item) => item._id);
     const text = message.content.replace(/\s+/g, " ").slice(0, COMMAND_LETTERS);
     finishDrags();
-    report({ type: "command", by, text, selected: selected.map((item) => item._id) });
+    report({ type: "command", by, text, selected });
     return true;
   }
   const roll = rollIn(message);

@@ -32,7 +32,9 @@ function theirText(html, ours) {
   if (rule && checksum(wording(above)) === Number(rule[1])) return below;
   const known = new Set(["", ...ours.split(BLOCK_TAG).map(wording)]);
   const changed = above.split(BLOCK_TAG).filter((block) => !known.has(wording(block)));
-  return changed.map((block) => `<p>${block.replace(/<\/?t[dh]\b[^>]*>/g, " ")}</p>`).join("") + below;
+  return (
+    changed.map((block) => `<p>${block.replace(/<\/?t[dh]\b[^>]*>/g, " ")}</p>`).join("") + below
+  );
 }
 
 /** A crash can lose a new handout's id, so one of the right name is known by its rule too. */

@@ -94,7 +94,11 @@ const HANDSHAKE = {
   async hello(settings) {
     Object.assign(limits, settings);
     // A player's id belongs to one game, and the oldest comes back if a crash loses `state`.
-    memory().game = memory().game || every("player").map((player) => player.id).sort()[0];
+    memory().game =
+      memory().game ||
+      every("player")
+        .map((player) => player.id)
+        .sort()[0];
     const jumpgate = Campaign().get("_release") === "jumpgate";
     const about = { version: VERSION, game: memory().game, boot: BOOT, jumpgate };
     return { ...about, now: lastEvent(), sums: await survey() };

@@ -7,7 +7,10 @@ const CARDS_REMEMBERED = 200;
 const SHEET_SECONDS = 6;
 
 function fold(name) {
-  const letters = String(name).normalize("NFKD").replace(/\p{M}/gu, "").replace(/\u2019/g, "'");
+  const letters = String(name)
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/\u2019/g, "'");
   return letters.toLowerCase().replace(/\s+/g, " ").trim();
 }
 
@@ -68,7 +71,9 @@ const OPERATIONS = {
   write: async (page) => void (await writePage(page)),
 
   async sheet({ name, attributes }) {
-    const played = named("graphic", name).map((token) => getObj("character", token.get("represents")));
+    const played = named("graphic", name).map((token) =>
+      getObj("character", token.get("represents")),
+    );
     const character = [...named("character", name), ...played].find(Boolean);
     if (!character) return null;
     const values = await Promise.all(attributes.map((name) => attribute(character, name)));

@@ -45,4 +45,11 @@ function find(wanted) {
   return [...objects.values()].filter(fits);
 }
 
-module.exports = { objects, campaign: add("campaign", {}), directors: new Set(), add, find, spelling };
+module.exports = {
+  objects,
+  campaign: add("campaign", {}),
+  directors: new Set(),
+  add,
+  find,
+  spelling,
+};

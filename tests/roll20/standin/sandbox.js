@@ -26,7 +26,9 @@ class Sandbox {
     try {
       vm.runInContext(script, this.globals, { timeout: 3000 * WATCHDOG_SECONDS });
     } catch (error) {
-      this.crash(error.code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? "possible infinite loop" : error.stack);
+      this.crash(
+        error.code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? "possible infinite loop" : error.stack,
+      );
     }
   }
 
@@ -56,7 +58,8 @@ class Sandbox {
     }
     process.nextTick(async () => {
       for (let turn = 0; turn < 20; turn++) await null; // let promises that were waiting run
-      if (process.cpuUsage(start).user > WATCHDOG_SECONDS * 1e6) this.crash("possible infinite loop");
+      if (process.cpuUsage(start).user > WATCHDOG_SECONDS * 1e6)
+        this.crash("possible infinite loop");
     });
   }
 
@@ -92,7 +95,8 @@ class Sandbox {
   }
 
   api() {
-    const attribute = (id, name) => find({ _type: "attribute", _characterid: id, name })[0]?.current;
+    const attribute = (id, name) =>
+      find({ _type: "attribute", _characterid: id, name })[0]?.current;
     return {
       state: JSON.parse(this.savedState),
       on: (event, handler) => void (this.handlers[event] ??= []).push(handler),
@@ -101,7 +105,8 @@ class Sandbox {
       clearTimeout,
       Campaign: () => this.wrap(campaign),
       playerIsGM: (id) => directors.has(id),
-      getObj: (type, id) => this.wrap(objects.get(id)?._type === type ? objects.get(id) : undefined),
+      getObj: (type, id) =>
+        this.wrap(objects.get(id)?._type === type ? objects.get(id) : undefined),
       findObjs: (wanted) => find(wanted).map((object) => this.wrap(object)),
       getAttrByName: attribute,
       getSheetItem: async (id, name) => attribute(id, name),
