@@ -73,7 +73,10 @@ def read_scene(scene: Scene, config: Config, rulings: SceneRulings | None = None
 def classify(shapes: Iterable[Shape], config: Config, rulings: SceneRulings) -> dict[str, str]:
     """Kinds by shape id: from an assignment, else the shape's name, else its colour."""
     rules, settings = config.rules, config.settings.terrain
-    assigned = {fold(name): rules.parse_kind(kind) for name, kind in settings.shapes.items()}
+    assigned = {
+        fold(name): IGNORE if fold(kind) == IGNORE else rules.parse_kind(kind)
+        for name, kind in settings.shapes.items()
+    }
     legend = {colour: rules.parse_kind(kind) for colour, kind in settings.colours.items()}
     kinds = {}
     for shape in shapes:
@@ -113,3 +116,18 @@ def places(scene: Scene, tokens: Iterable[Token] = ()) -> dict[str, Point]:
     named = {name: (spot.x, spot.y) for name, spot in inside if not spot.is_empty}
     named |= {token.name: token.at for token in tokens if token.scene == scene.id and token.name}
     return named | {place.name: place.at for place in scene.places if place.name}
+
+
+class Atlas:
+    """The reading of each scene, kept until the scene or a ruling on it changes."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._readings: dict[str, tuple[SceneRulings | None, Reading]] = {}
+
+    def read(self, scene: Scene, rulings: SceneRulings | None) -> Reading:
+        ruled, reading = self._readings.get(scene.id, (None, None))
+        if reading is None or reading.scene is not scene or ruled != rulings:
+            reading = read_scene(scene, self._config, rulings)
+            self._readings[scene.id] = rulings, reading
+        return reading

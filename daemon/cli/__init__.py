@@ -2,9 +2,11 @@
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 import typer
 
+from overland.daemon.cli.terminal import printable
 from overland.rules.errors import InputError
 
 COMMANDS = {
@@ -33,10 +35,12 @@ def build_app(names: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # redirected on Windows, it is not Unicode
     # Only the subcommand being run is imported, so that none waits for another's libraries.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
         build_app(asked or list(COMMANDS))(prog_name="overland")
     except InputError as error:
-        typer.echo(f"overland: {error}", err=True)
+        typer.echo(f"overland: {printable(str(error))}", err=True)
         sys.exit(2)

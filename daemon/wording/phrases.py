@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from overland.rules.checks import Check
 from overland.rules.hour import Hour, Step
 from overland.rules.journey import DAY
-from overland.rules.plane import compass_name
+from overland.rules.plane import COMPASS, Point, bearing_to, compass_name
 from overland.rules.ruleset import OPEN, Ruleset
 from overland.rules.units import KM_PER_MILE
 
@@ -55,6 +55,11 @@ def listing(names: Sequence[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def side(start: Point, end: Point) -> str:
+    """The nearest compass point to the way from `start` to `end`."""
+    return COMPASS[round(bearing_to(start, end) / 45) % 8]
+
+
 def surface(ground: str, way: str | None = None) -> str:
     return way or ("open ground" if ground == OPEN else ground)
 
@@ -76,11 +81,13 @@ def strayed(hour: Hour) -> str:
 
 def arithmetic(hour: Hour, rules: Ruleset) -> str:
     """Why an hour covered what it did: "Dense woods: 4/2 − 0.5 = 1.5 km/h"."""
-    whole = len(hour.steps) == 1 and round(hour.steps[0].minutes) == 60
+    minutes: dict[str, float] = {}
+    for step in hour.steps:
+        working = f"{sentence(surface(step.ground, step.way))}: {_rate(step, hour.speed, rules)}"
+        minutes[working] = minutes.get(working, 0) + step.minutes
     parts = [
-        f"{sentence(surface(step.ground, step.way))}: {_rate(step, hour.speed, rules)}"
-        + ("" if whole else f" for {duration(step.minutes)}")
-        for step in hour.steps
+        working if round(spent) == 60 else f"{working} for {duration(spent)}"
+        for working, spent in minutes.items()
     ]
     if hour.obstacle is not None:
         parts.append("Could go no further")

@@ -1,0 +1,53 @@
+import asyncio
+import logging
+import webbrowser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from overland.daemon.cli.foreground import run_until_stopped
+from overland.daemon.cli.options import read_config
+from overland.rules.errors import InputError
+
+DEMO_CONFIG = Path(__file__).with_name("demo.toml")
+
+log = logging.getLogger(__name__)
+
+
+def command(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the table in your browser.")] = True,
+    config_file: Annotated[
+        Path,
+        typer.Option("--config", metavar="FILE", show_default=False, help="Try your settings."),
+    ] = DEMO_CONFIG,
+) -> None:
+    """Try Overland on a practice table in your browser. Nothing is kept."""
+    run_until_stopped(_demo(config_file, port, browser))
+
+
+async def _demo(config_file: Path, port: int, browser: bool) -> None:
+    from overland.adapters.foundry.account import Account
+    from overland.adapters.foundry.tabletop import FoundryTabletop
+    from overland.adapters.practice.demo import demo_world
+    from overland.adapters.practice.server import PracticeTable
+    from overland.daemon.service import Daemon
+
+    config = read_config(config_file)
+    table = PracticeTable(demo_world(), port=port)
+    try:
+        await table.start()
+    except OSError as error:
+        raise InputError(f"Cannot listen on port {port}: {error.strerror}.") from None
+    try:
+        with TemporaryDirectory(prefix="overland-demo-") as state:
+            log.info("The practice table is at %s (Ctrl-C stops it).", table.url)
+            if browser:
+                # Not awaited: a text-mode browser would not return until it was closed.
+                asyncio.get_running_loop().run_in_executor(None, webbrowser.open, table.url)
+            tabletop = FoundryTabletop(Account(table.url, "Overland"))
+            await Daemon(config, tabletop, Path(state)).run()
+    finally:
+        await table.stop()

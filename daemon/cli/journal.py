@@ -1,0 +1,56 @@
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from overland.daemon import export
+from overland.daemon.cli.options import DEFAULT_CONFIG, ConfigFile, Json, StateDir, read_config
+from overland.daemon.cli.terminal import printable
+from overland.daemon.store import read_store, state_folder
+from overland.rules.errors import InputError
+
+
+class Format(StrEnum):
+    MARKDOWN = "markdown"
+    JSON = "json"
+    CSV = "csv"
+
+
+WRITERS = {
+    Format.MARKDOWN: export.as_markdown,
+    Format.JSON: export.as_json,
+    Format.CSV: export.as_csv,
+}
+SUFFIXES = {".json": Format.JSON, ".csv": Format.CSV}
+
+
+def command(
+    config_file: ConfigFile = DEFAULT_CONFIG,
+    state: StateDir = None,
+    form: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="Markdown, unless --out's name says."),
+    ] = None,
+    as_json: Json = False,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it to a file.")] = None,
+    secrets: Annotated[
+        bool, typer.Option("--secrets", help="Include what only Directors know.")
+    ] = False,
+) -> None:
+    """Export the journal, as the players know it."""
+    rules = read_config(config_file).rules
+    with read_store(state or state_folder(config_file)) as store:
+        journeys = export.records(store, secrets)
+    named = SUFFIXES.get(out.suffix.casefold() if out else "", Format.MARKDOWN)
+    form = form or (Format.JSON if as_json else named)
+    text = WRITERS[form](journeys, rules, secrets)
+    if out is None:
+        sys.stdout.buffer.write(printable(text).encode())
+        return
+    try:
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
+        out.write_text(text, "utf-8-sig" if form is Format.CSV else "utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}.") from None

@@ -1,0 +1,207 @@
+"""Commands that steer a journey and answer its prompts."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from overland.adapters.effects import Card
+from overland.daemon.atlas import places
+from overland.daemon.commands.registry import Call, command
+from overland.daemon.state import Company, Plan
+from overland.daemon.travel import plans, rolls
+from overland.daemon.travel.undo import undo_hour
+from overland.daemon.travel.walking import play, require_token, resume, set_stage, trek_of
+from overland.daemon.wording.phrases import moment
+from overland.rules.checks import Check, Result
+from overland.rules.errors import InputError
+from overland.rules.journey import Stage
+from overland.rules.plane import Point, compass_name, parse_bearing
+from overland.rules.trek import Trek
+from overland.rules.words import fold, pick
+
+NO_PLAN = "No route is waiting. Drag the party's token, or try: !travel to PLACE"
+NO_JOURNEY = "No journey is under way."
+NO_CHECK = "No Survival check is waiting."
+
+
+def _at(*stages: Stage) -> Callable[[Company], object]:
+    return lambda company: (
+        not company.plan and company.trip and company.trip.journey.stage in stages
+    )
+
+
+@command("to PLACE", "player", "Plan the fastest route to a map note, token or shape")
+async def to(call: Call) -> None:
+    turn, director = call.turn, call.by.director
+    company = call.company(
+        lambda company: director or any(t.played_by(call.by) for t in company.travellers),
+        "You have no member in that party.",
+    )
+    require_token(turn, company)
+    assert company.token
+    if not director and company.plan and company.plan.proposer is None:
+        raise InputError("The Director already has a route to decide on.")
+    goal = _place(call, company)
+    start = company.plan.route[0] if company.plan else plans.position(company, company.token.at)
+    if plans.same_spot(start, goal):
+        raise InputError("The party is already there.")
+    if company.plan:
+        plans.cancel(turn, company)
+    proposer = None if director else call.by.name
+    company.plan = Plan((start, goal), dragged=False, fastest=True, proposer=proposer)
+    company.bounds = turn.scene(company.token.scene).bounds
+    if proposer:
+        turn.tell(Card("Proposed", lines=("The Director will decide.",)), call.by)
+
+
+def _place(call: Call, company: Company) -> Point:
+    """Players can name, and be offered, only what they can see."""
+    assert company.token
+    if not call.rest:
+        raise InputError("To where? Name a place: !travel to Fenwick")
+    scene = call.turn.scene(company.token.scene)
+    tokens = [token for token in call.turn.table.tokens() if token.id != company.token.id]
+    if call.by.director:
+        return pick(call.rest, places(scene, tokens), "place")
+    return pick(call.rest, {p.name: p.at for p in scene.places if not p.secret}, "place")
+
+
+@command("go", "director", "Set out, go on, or press on for another hour")
+async def go(call: Call) -> None:
+    turn = call.turn
+    company = call.company(lambda c: c.plan or (c.trip and c.trip.journey.route), NO_PLAN)
+    if company.plan:
+        await plans.set_out(turn, company)
+        return
+    assert company.trip
+    journey = company.trip.journey
+    if journey.stage is Stage.CHECK:
+        raise InputError("A Survival check is waiting. Roll it, or try: !travel roll")
+    if journey.over and not (company.token and plans.same_spot(company.token.at, journey.at)):
+        raise InputError(NO_PLAN)
+    resume(turn, company)
+    turn.answers[company.id] = "Pressed on." if journey.stage is Stage.DUSK else "Went on."
+    if journey.stage is Stage.LOST:
+        await _stray(call, company, journey.bearing or 0)
+    elif journey.stage in (Stage.APPROVAL, Stage.DUSK):
+        await play(turn, company, Trek.begin_hour)
+
+
+@command("fastest", "director", "Take the fastest way to the same place")
+async def fastest(call: Call) -> None:
+    company = call.company(lambda company: company.plan or company.active, NO_PLAN)
+    if company.plan:
+        company.plan.fastest, company.plan.automatic = True, False
+    elif company.active:
+        journey = company.active.journey
+        company.plan = Plan((journey.at, journey.route[-1]), dragged=False, fastest=True)
+
+
+@command("move", "director", "Leave the token where it was dropped, with no travel")
+async def move(call: Call) -> None:
+    plans.just_move(call.turn, call.company(lambda company: company.plan, NO_PLAN))
+
+
+@command("cancel", "director", "Forget the route and put the token back")
+async def cancel(call: Call) -> None:
+    plans.cancel(call.turn, call.company(lambda company: company.plan, NO_PLAN))
+
+
+@command("stop", "director", "End the journey here")
+async def stop(call: Call) -> None:
+    company = call.company(lambda company: company.plan or company.active, NO_JOURNEY)
+    if company.plan:
+        plans.cancel(call.turn, company)
+    if company.active:
+        set_stage(company, Stage.STOPPED)
+        company.favour = company.slight = 0
+        call.turn.answers[company.id] = "Stopped."
+
+
+@command("roll", "player", "Have Overland roll this check")
+async def roll(call: Call) -> None:
+    turn = call.turn
+    company = call.company(rolls.awaits_check, NO_CHECK)
+    # Not every tabletop lets a player roll blind, so then their button asks Overland to.
+    blind = turn.settings.travel.lost == "secret" and rolls.may_roll(turn, company, call.by)
+    if not call.by.director and not blind:
+        raise InputError('Only the Director can use "roll". The navigator rolls their own dice.')
+    await rolls.settle(turn, company, trek_of(turn, company).roll())
+
+
+@command("auto [off]", "director", "Have Overland roll the rest of this journey")
+async def auto(call: Call) -> None:
+    company = call.company(lambda company: company.active, NO_JOURNEY)
+    assert company.trip
+    if pick(call.rest or "on", {"on": False, "off": True}, "choice"):
+        company.trip = replace(
+            company.trip, auto_rolls=False, auto_camp=False, auto_direction=False
+        )
+        return
+    company.trip = replace(company.trip, auto_rolls=True)
+    if rolls.awaits_check(company):
+        await rolls.settle(call.turn, company, trek_of(call.turn, company).roll())
+
+
+@command("result RESULT", "director", "Name this check's result, such as partial success")
+async def result(call: Call) -> None:
+    company = call.company(_at(Stage.CHECK, Stage.LOST), NO_CHECK)
+    navigator = call.turn.pace(company).navigator
+    check = Check(Result.parse(call.rest), navigator.name if navigator else "")
+    await rolls.settle(call.turn, company, check)
+
+
+@command(
+    "direction WAY", "director", "Settle where a lost party strays: north, 120, reroll, always"
+)
+async def direction(call: Call) -> None:
+    company = call.company(_at(Stage.LOST), "The party is not waiting for a direction.")
+    assert company.trip
+    way = fold(call.rest)
+    if way == "reroll":
+        bearing = trek_of(call.turn, company).roll_direction()
+        company.trip = replace(company.trip, journey=replace(company.trip.journey, bearing=bearing))
+        return
+    if way == "always":
+        company.trip = replace(company.trip, auto_direction=True)
+    rolled = company.trip.journey.bearing or 0
+    await _stray(call, company, rolled if way in ("", "accept", "always") else parse_bearing(way))
+
+
+async def _stray(call: Call, company: Company, bearing: float) -> None:
+    await play(call.turn, company, lambda trek, journey: trek.stray(journey, bearing))
+    call.turn.answers[company.id] = f"They strayed {compass_name(bearing)}."
+
+
+@command("camp [always]", "director", "Rest until morning, tonight or every night")
+async def camp(call: Call) -> None:
+    company = call.company(lambda company: company.active and not company.plan, NO_JOURNEY)
+    assert company.trip
+    if company.trip.journey.stage is Stage.LOST:
+        raise InputError("Settle the direction first: the party is lost for this hour.")
+    if pick(call.rest or "tonight", {"tonight": False, "always": True}, "choice"):
+        company.trip = replace(company.trip, auto_camp=True)
+        if company.trip.journey.stage is not Stage.DUSK:
+            return
+    await play(call.turn, company, Trek.camp)
+    call.turn.answers[company.id] = f"Camped until {moment(company.trip.journey.time)}."
+
+
+@command("reveal", "director", "Let a party that is lost in secret find out")
+async def reveal(call: Call) -> None:
+    company = call.company(
+        lambda company: company.trip and company.trip.journey.really_at and not company.plan,
+        "No party is lost without knowing it.",
+    )
+    await play(call.turn, company, Trek.reveal)
+
+
+@command("undo", "director", "Take back the last hour")
+async def undo(call: Call) -> None:
+    companies = [call.named] if call.named else call.turn.campaign.companies
+    by_id = {company.id: company for company in companies}
+    last = call.turn.desk.store.last_hour(*by_id)
+    if last is None:
+        raise InputError("There is no hour to undo.")
+    undo_hour(call.turn, by_id[last.company], last)
+    call.turn.answers[last.company] = "Undone."

@@ -1,0 +1,109 @@
+"""Commands that say who does what on the march, and what helps or hinders them."""
+
+from overland.adapters.effects import Card
+from overland.daemon.commands.figures import name_and_settings, number, whole_number
+from overland.daemon.commands.registry import Call, command
+from overland.daemon.state import Company, Condition, Traveller
+from overland.daemon.wording.party_cards import condition_line, duties_line, party_card
+from overland.rules.errors import InputError
+from overland.rules.journey import HOUR
+from overland.rules.limits import MAX_FAVOUR
+from overland.rules.party import Activity
+from overland.rules.words import fold, pick
+
+
+def find_member(call: Call, name: str) -> tuple[Company, Traveller]:
+    """The member that a button or a name means, or else the sender's only one."""
+    companies = [call.named] if call.named else call.turn.campaign.companies
+    everyone = [(company, traveller) for company in companies for traveller in company.travellers]
+    if call.member:
+        found = next(pair for pair in everyone if f"member-{pair[1].id}" == call.member)
+    elif name:
+        found = pick(name, {pair[1].name: pair for pair in everyone}, "member")
+        namesakes = [company.name for company, t in everyone if t.name == found[1].name]
+        if len(namesakes) > 1:
+            raise InputError(f'Several parties have a "{name}". Add: for {namesakes[0]}')
+    else:
+        theirs = [pair for pair in everyone if pair[1].played_by(call.by)]
+        if not theirs and not call.by.director:
+            raise InputError("You have no member in the party. Ask the Director to add you.")
+        if len(theirs) != 1:
+            raise InputError(f"Say who: !travel {call.said.text} NAME")
+        found = theirs[0]
+    if not call.by.director and not found[1].played_by(call.by):
+        raise InputError(f"Only {found[1].name}'s player or the Director can choose for them.")
+    return found
+
+
+def _take_up(call: Call, activity: Activity | None) -> None:
+    company, traveller = find_member(call, call.rest)
+    traveller.activities = traveller.activities | {activity} if activity else frozenset()
+    if call.member:
+        call.turn.show_party(company, party_card(call.turn, company))
+    else:
+        call.turn.tell(Card(company.name, lines=(duties_line(traveller),)), call.by)
+
+
+@command("navigate [NAME]", "player", "Find the way, or help whoever does")
+async def navigate(call: Call) -> None:
+    _take_up(call, Activity.NAVIGATE)
+
+
+@command("scout [NAME]", "player", "Scout at half speed: the party cannot be Surprised")
+async def scout(call: Call) -> None:
+    _take_up(call, Activity.SCOUT)
+
+
+@command("track [NAME]", "player", "Track a creature, at half speed")
+async def track(call: Call) -> None:
+    _take_up(call, Activity.TRACK)
+
+
+@command("walk [NAME]", "player", "Give up every activity")
+async def walk(call: Call) -> None:
+    _take_up(call, None)
+
+
+@command("favour N", "director", "Give favour on checks until this journey ends")
+async def favour(call: Call) -> None:
+    company = call.company()
+    company.favour = whole_number(call.rest or "1", "Favour", 0, MAX_FAVOUR)
+    _confirm_dice(call, company)
+
+
+@command("slight N", "director", "Give slight on checks until this journey ends")
+async def slight(call: Call) -> None:
+    company = call.company()
+    company.slight = whole_number(call.rest or "1", "Slight", 0, MAX_FAVOUR)
+    _confirm_dice(call, company)
+
+
+def _confirm_dice(call: Call, company: Company) -> None:
+    dice = call.turn.pace(company).dice
+    line = f"Checks are {dice} until this journey ends." if dice else "Nobody is navigating."
+    call.turn.tell(Card(company.name, lines=(line,)))
+
+
+@command(
+    "condition NAME [slight N] [slow PERCENT] [hours N]",
+    "director",
+    "Set a passing condition, such as a storm; clear ends it",
+)
+async def condition(call: Call) -> None:
+    turn = call.turn
+    name, given = name_and_settings(call.rest, ("slight", "slow", "hours"))
+    new = None
+    if fold(name) not in ("clear", "none", "off"):
+        if not given.keys() & {"slight", "slow"}:
+            raise InputError("Say what it does: !travel condition storm slight 1 slow 50% hours 6")
+        slow = number(given.get("slow", "0").rstrip("% ") or "50", "Slow", 0, 95)
+        hours = number(given["hours"], "Hours", 0.1, 10_000) if "hours" in given else None
+        new = Condition(
+            name,
+            whole_number(given.get("slight", "0") or "1", "Slight", 0, MAX_FAVOUR),
+            1 - slow / 100,
+            hours and turn.clock + hours * HOUR,
+        )
+    for company in [call.named] if call.named else turn.campaign.companies:
+        company.condition = new
+    turn.tell(Card("Condition", lines=(condition_line(new) if new else "Cleared.",)))

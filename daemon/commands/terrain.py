@@ -1,0 +1,152 @@
+"""Commands that show and change how a scene is read."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from overland.adapters.effects import Button, Card, PlaceToken
+from overland.adapters.world import Scene, Shape, Token
+from overland.daemon.atlas import IGNORE, SceneRulings, is_line
+from overland.daemon.commands.registry import Call, command
+from overland.daemon.state import Brush
+from overland.daemon.wording.phrases import distance, listing, sentence, surface
+from overland.rules.errors import InputError
+from overland.rules.plane import Point
+from overland.rules.ruleset import WAYS
+from overland.rules.units import parse_km
+from overland.rules.words import fold, pick
+
+BY_NAME = "auto"
+
+
+@command(
+    "terrain [[SHAPE is] KIND]",
+    "director",
+    "Tell what is under the party, or give a shape a kind (or ignore, or auto)",
+)
+async def terrain(call: Call) -> None:
+    scene, token = _where(call)
+    if not call.rest:
+        _report(call, scene, token)
+        return
+    *words, word = re.split(r"(?i) is | ?= ?", call.rest)
+    name = " is ".join(words)
+    kind = fold(word) if fold(word) in (IGNORE, BY_NAME) else call.turn.rules.parse_kind(word)
+    shapes = _shapes_meant(call, scene, name, token)
+    if kind not in (*WAYS, IGNORE, BY_NAME) and any(map(is_line, shapes)):
+        raise InputError(f"A line can be a road or a track, but {kind} needs a closed shape.")
+    kinds = _rulings(call, scene).shapes | {shape.id: kind for shape in shapes}
+    kept = {shape: kind for shape, kind in kinds.items() if kind != BY_NAME}
+    names = listing([shape.name or "an unnamed shape" for shape in shapes])
+    now = {IGNORE: "ignored", BY_NAME: "read by name or colour"}.get(kind, kind)
+    _rule(call, scene, replace(_rulings(call, scene), shapes=kept), f"{sentence(names)}: {now}.")
+
+
+@command("terrain default KIND", "director", "Say what the ground is where nothing is drawn")
+async def default(call: Call) -> None:
+    scene, _ = _where(call)
+    kind = call.turn.rules.parse_kind(call.rest)
+    if kind in WAYS:
+        raise InputError(f"A {kind} lies over the ground, so it cannot be the default.")
+    news = f"Where nothing is drawn, it is {surface(kind)}."
+    _rule(call, scene, replace(_rulings(call, scene), default=kind), news)
+
+
+@command("terrain scale LENGTH", "director", "Say how long a grid cell is, such as 6 mi")
+async def scale(call: Call) -> None:
+    scene, _ = _where(call)
+    km = parse_km(call.rest)
+    ruled = replace(_rulings(call, scene), km_per_cell=km, replaces=(scene.distance, scene.units))
+    _rule(call, scene, ruled, f"A cell is {distance(km, call.turn.rules)}.")
+
+
+@command("terrain paint KIND", "director", "Paint cells by dragging a token; nothing rubs out")
+async def paint(call: Call) -> None:
+    campaign = call.turn.campaign
+    kind = None if fold(call.rest) == "nothing" else call.turn.rules.parse_kind(call.rest)
+    campaign.brush = Brush(kind, campaign.brush.homes if campaign.brush else {})
+    lines = ("Drag any token over the cells. No journey starts until you are done.",)
+    buttons = ((Button("Done", "terrain done", primary=True),),)
+    call.turn.tell(Card(f"Painting {kind or 'nothing'}", lines=lines, buttons=buttons, tone="ask"))
+
+
+@command("terrain done", "director", "Stop painting and put the token back")
+async def done(call: Call) -> None:
+    brush, call.turn.campaign.brush = call.turn.campaign.brush, None
+    if brush is None:
+        raise InputError("Nobody is painting.")
+    call.turn.parcels += [PlaceToken(token, home, jump=True) for token, home in brush.homes.items()]
+    call.turn.tell(Card("Terrain", lines=("Painting is done.",)))
+
+
+def _where(call: Call) -> tuple[Scene, Token | None]:
+    """The scene being played, unless a party with a question open, or named, is on another."""
+    turn = call.turn
+    playing = next(iter(turn.table.scene_names()), "")
+    companies = [call.named] if call.named else turn.campaign.companies
+    placed = [company for company in companies if company.token]
+    chosen = max(
+        placed, key=lambda c: (bool(c.plan), c.token and c.token.scene == playing), default=None
+    )
+    token = chosen.token if chosen else None
+    if token and not (call.named or (chosen and chosen.plan)) and token.scene != playing:
+        token = None
+    return turn.scene(token.scene if token else playing), token and turn.table.token(token.id)
+
+
+def _rulings(call: Call, scene: Scene) -> SceneRulings:
+    return call.turn.campaign.rulings.get(scene.id) or SceneRulings()
+
+
+def _rule(call: Call, scene: Scene, rulings: SceneRulings, news: str) -> None:
+    call.turn.campaign.rulings[scene.id] = rulings
+    call.turn.redraw = True
+    call.turn.tell(Card("Terrain", scene.name, lines=(news,)))
+
+
+def _shapes_meant(call: Call, scene: Scene, name: str, token: Token | None) -> list[Shape]:
+    if name:
+        wanted = pick(name, {shape.name: fold(shape.name) for shape in scene.shapes}, "shape")
+        return [shape for shape in scene.shapes if fold(shape.name) == wanted]
+    selected = [shape for shape in scene.shapes if shape.id in call.said.selected]
+    under = _under(scene.shapes, token.at, scene.grid.size / 4) if token else []
+    if not selected and not under:
+        raise InputError(
+            "Which shape? Select it, or put the party's token on it, or name it: "
+            "!travel terrain Old Wood is forest"
+        )
+    return selected or under[:1]
+
+
+def _under(shapes: Sequence[Shape], point: Point, reach: float) -> list[Shape]:
+    """Lines first, then the smallest area."""
+    import shapely
+
+    spot = shapely.Point(point)
+    near = (s for s in shapes if s.geometry.distance(spot) <= (reach if is_line(s) else 0))
+    return sorted(near, key=lambda shape: shape.geometry.area)
+
+
+def _report(call: Call, scene: Scene, token: Token | None) -> None:
+    reading, rules = call.turn.reading(scene.id), call.turn.rules
+    rows = []
+    if token:
+        ground, way = reading.terrain.under(token.at)
+        found = [
+            f"{feature.kind} ({feature.name or 'unnamed'})" for feature in (way, ground) if feature
+        ]
+        bare = [] if ground else [surface(reading.terrain.default)]
+        rows.append(("Under the party", sentence(" over ".join(found + bare))))
+    tally = Counter(reading.kinds.values())
+    rows += [
+        ("A cell", distance(reading.km_per_cell, rules)),
+        ("Shapes", ", ".join(f"{kind} {n:,}" for kind, n in tally.most_common()) or "None"),
+        ("Elsewhere", sentence(surface(reading.terrain.default))),
+    ]
+    if reading.ignored:
+        rows.append(
+            ("Ignored", listing([s.name or "an unnamed shape" for s in reading.ignored], 12))
+        )
+    call.turn.tell(Card("Terrain", scene.name, lines=scene.skipped[:5], rows=tuple(rows)))

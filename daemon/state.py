@@ -1,0 +1,224 @@
+"""What the daemon knows between events. All of it is stored with each turn."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from overland.adapters.effects import Card
+from overland.adapters.world import Token, User
+from overland.daemon.atlas import SceneRulings
+from overland.rules.errors import InputError
+from overland.rules.journey import AnyFact, Journey, Remark
+from overland.rules.party import Activity, Member, Party
+from overland.rules.plane import Box, Point, Route, refit
+from overland.rules.words import fold, pick
+
+CHAPTER_HOURS = 250
+"""A journey longer than this goes on to a new page and trail, so that no hour costs more."""
+
+Hold = Literal["pause", "combat"]
+
+
+class Traveller(Struct):
+    id: int
+    name: str
+    speed: float | None = None
+    survival: int | None = 0
+    """None, like `speed`, while nobody has said and the sheet could not."""
+    trained: bool = False
+    activities: frozenset[Activity] = frozenset()
+    player: str | None = None
+    mount: float | None = None
+    """A speed that stands in for their own."""
+    left_out: bool = False
+    sources: dict[str, str] = {}
+    """Where each figure came from."""
+
+    def played_by(self, user: User) -> bool:
+        return self.player is not None and fold(self.player) == fold(user.name)
+
+    def member(self) -> Member:
+        speed = self.mount or self.speed
+        if speed is None:
+            raise self._unknown("speed", "speed 30 ft")
+        if self.survival is None and Activity.NAVIGATE in self.activities:
+            raise self._unknown("Survival bonus", "survival 2")
+        return Member(self.name, speed, self.survival or 0, self.trained, self.activities)
+
+    def _unknown(self, what: str, example: str) -> InputError:
+        return InputError(
+            f"What is {self.name}'s {what}? Answer like this: "
+            f"!travel party set {self.name} {example}"
+        )
+
+
+class Condition(Struct, frozen=True):
+    """Something passing, such as a storm."""
+
+    name: str
+    slight: int = 0
+    slowed: float = 1.0
+    until: float | None = None
+
+
+class Plan(Struct):
+    """A route that waits for the Director."""
+
+    route: Route
+    dragged: bool
+    """The token stands at the end of the route, not at its start."""
+    fastest: bool = False
+    """Only the ends of `route` count: the way between them is Overland's to find."""
+    proposer: str | None = None
+    automatic: bool = False
+    """It needs no approval, only for the dragging to stop."""
+
+
+class Trip(Struct, frozen=True):
+    """A journey as this table plays it."""
+
+    id: int
+    party: str
+    token: str
+    scene: str
+    frame: Box
+    """A box that moves with the map, so that points survive the scene being resized."""
+    km_per_px: float
+    cell: float
+    origin: str
+    destination: str
+    journey: Journey
+    began: float
+    km: float = 0.0
+    """As the party reckons it."""
+    true_km: float = 0.0
+    minutes: float = 0.0
+    auto_rolls: bool = False
+    auto_camp: bool = False
+    auto_direction: bool = False
+    overridden: frozenset[Hold] = frozenset()
+    """Holds that the Director has told this journey to go on through."""
+
+    @property
+    def chapter(self) -> int:
+        return self.journey.hours // CHAPTER_HOURS
+
+    def fitted(self, frame: Box) -> "Trip":
+        """The same trip on a map that has been moved or stretched."""
+        if frame == self.frame:
+            return self
+        old = self.journey
+        at, *route = (refit(point, self.frame, frame) for point in (old.at, *old.route))
+        really_at = old.really_at and refit(old.really_at, self.frame, frame)
+        journey = replace(old, at=at, route=tuple(route), really_at=really_at)
+        return replace(self, frame=frame, journey=journey)
+
+
+class Entry(Struct, frozen=True):
+    """A line of the log."""
+
+    id: int
+    turn: int
+    """Entries of one turn are undone together."""
+    company: int
+    before: Trip
+    fact: AnyFact
+
+    @property
+    def is_note(self) -> bool:
+        return isinstance(self.fact, Remark) and self.fact.topic == "note"
+
+
+class Prompt(Struct):
+    """The one question that a party has open."""
+
+    ref: str
+    subject: str
+    """What it asks about. When that changes, it is closed."""
+    card: Card
+    audience: tuple[str, ...] = ()
+
+
+class Company(Struct):
+    """A party, with its token and whatever it is in the middle of."""
+
+    id: int
+    name: str
+    """Its token's name."""
+    travellers: list[Traveller] = []
+    chosen: str | None = None
+    favour: int = 0
+    slight: int = 0
+    condition: Condition | None = None
+    token: Token | None = None
+    """Its token, where Overland last saw or put it."""
+    bounds: Box | None = None
+    """That token's map, when last seen."""
+    plan: Plan | None = None
+    trip: Trip | None = None
+    """The journey under way, or else the last one."""
+    prompt: Prompt | None = None
+    card: int = 0
+    """Which posting of its party card is kept up to date."""
+
+    @property
+    def active(self) -> Trip | None:
+        return self.trip if self.trip and not self.trip.journey.over else None
+
+    def traveller(self, name: str) -> Traveller:
+        return pick(name, {traveller.name: traveller for traveller in self.travellers}, "member")
+
+    def condition_at(self, time: float) -> Condition | None:
+        passed = (
+            self.condition and self.condition.until is not None and time >= self.condition.until
+        )
+        return None if passed else self.condition
+
+    def party(self, time: float) -> Party:
+        members = tuple(t.member() for t in self.travellers if not t.left_out)
+        if not members:
+            raise InputError(
+                f"{self.name} has no members. Add them like this: !travel party add Ayla speed 6"
+            )
+        condition = self.condition_at(time) or Condition("")
+        favour = self.favour - self.slight - condition.slight
+        return Party(members, self.chosen, favour, condition.slowed)
+
+
+class Brush(Struct):
+    """A Director is painting terrain by dragging a token."""
+
+    kind: str | None
+    """None rubs out."""
+    homes: dict[str, Point] = {}
+    """Where each dragged token goes back to."""
+
+
+class Campaign(Struct):
+    seed: str
+    """Secret. With `throws` it fixes Overland's dice, so a crash cannot reroll them."""
+    mark: str
+    """Sets this campaign's keys apart from any other's on the same tabletop."""
+    throws: int = 0
+    serial: int = 0
+    clock: float | None = None
+    """In-game seconds, once every change that Overland has asked for is made."""
+    paused: bool | None = None
+    companies: list[Company] = []
+    configured: dict[str, str] = {}
+    """Each party in the config file, as it was when last read."""
+    rulings: dict[str, SceneRulings] = field(default_factory=dict)
+    brush: Brush | None = None
+
+    def next_serial(self) -> int:
+        self.serial += 1
+        return self.serial
+
+    def company_called(self, name: str) -> Company | None:
+        return next((c for c in self.companies if fold(c.name) == fold(name)), None)
+
+    def company_of(self, token: Token) -> Company | None:
+        """The party that a token stands for. Renaming it does not end a journey."""
+        walking = (c for c in self.companies if c.active and c.active.token == token.id)
+        return next(walking, None) or self.company_called(token.name)

@@ -1,0 +1,173 @@
+"""The SQLite file: the campaign's state, its log, and the effects still to be sent."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from msgspec import Struct, json
+
+from overland.adapters.effects import Effect, Keyed
+from overland.daemon.state import Entry, Trip
+from overland.rules.errors import InputError
+from overland.rules.journey import Walked
+
+FORMAT = 1
+FILE = "campaign.sqlite"
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE log (
+    id INTEGER PRIMARY KEY, company INTEGER, trip INTEGER, chapter INTEGER, walked INTEGER, entry
+);
+CREATE INDEX log_chapters ON log (trip, chapter);
+CREATE TABLE trips (id INTEGER PRIMARY KEY, trip);
+CREATE TABLE outbox (id INTEGER PRIMARY KEY, effect);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class ShiftClock(Keyed, frozen=True):
+    """Move the clock by `seconds` from wherever it stands when its turn comes."""
+
+    seconds: float
+    was: float | None = None
+    """Where it stood, noted just before sending, so that a resend can tell if it arrived."""
+
+
+Parcel = Effect | ShiftClock
+
+_entries = json.Decoder(Entry)
+_parcels: json.Decoder[Parcel] = json.Decoder(Parcel)
+
+
+class Changes(Struct):
+    """What one transaction writes."""
+
+    meta: dict[str, bytes | str | None] = {}
+    logged: Sequence[Entry] = ()
+    undone: Sequence[Entry] = ()
+    ended: Sequence[Trip] = ()
+    queued: dict[int, Parcel] = {}
+    sent: Sequence[int] = ()
+
+
+class StoreError(Exception):
+    """A transaction failed, and nothing of it was kept."""
+
+
+class Store:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._chapters: dict[tuple[int, int], list[Entry]] = {}
+
+    def text(self, name: str) -> str | None:
+        row = self._db.execute("SELECT CAST(value AS TEXT) FROM meta WHERE name = ?", (name,))
+        return next((value for (value,) in row), None)
+
+    def seconds_since_written(self) -> float:
+        return time.time() - float(self.text("written") or 0)
+
+    def outbox(self) -> dict[int, Parcel]:
+        rows = self._db.execute("SELECT id, effect FROM outbox ORDER BY id")
+        return {number: _parcels.decode(effect) for number, effect in rows}
+
+    def chapter(self, trip: int, chapter: int) -> Sequence[Entry]:
+        if (trip, chapter) not in self._chapters:
+            if len(self._chapters) > 16:
+                self._chapters.clear()
+            where = "WHERE trip = ? AND chapter = ? ORDER BY id"
+            self._chapters[trip, chapter] = list(self._log(where, trip, chapter))
+        return self._chapters[trip, chapter]
+
+    def last_hour(self, *companies: int) -> Entry | None:
+        among = ", ".join("?" * len(companies))
+        where = f"WHERE walked AND company IN ({among}) ORDER BY id DESC LIMIT 1"
+        return next(self._log(where, *companies), None)
+
+    def whole_log(self) -> Iterator[Entry]:
+        return self._log("ORDER BY trip, id")
+
+    def ended(self) -> Iterator[Trip]:
+        return (
+            json.decode(trip, type=Trip) for (trip,) in self._db.execute("SELECT trip FROM trips")
+        )
+
+    def _log(self, clauses: str, *values: int) -> Iterator[Entry]:
+        rows = self._db.execute(f"SELECT entry FROM log {clauses}", values)
+        return (_entries.decode(entry) for (entry,) in rows)
+
+    def commit(self, changes: Changes) -> None:
+        """Write all of it to disk, or none."""
+        meta = {**changes.meta, "written": str(time.time())}
+        logged = [
+            (e.id, e.company, e.before.id, e.before.chapter, type(e.fact) is Walked, json.encode(e))
+            for e in changes.logged
+        ]
+        ended = [(trip.id, json.encode(trip)) for trip in changes.ended]
+        queued = [(number, json.encode(parcel)) for number, parcel in changes.queued.items()]
+        try:
+            with self._db as db:
+                db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
+                db.executemany("DELETE FROM log WHERE id = ?", [(e.id,) for e in changes.undone])
+                db.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?)", logged)
+                db.executemany("REPLACE INTO trips VALUES (?, ?)", ended)
+                db.executemany("DELETE FROM outbox WHERE id = ?", [(n,) for n in changes.sent])
+                db.executemany("REPLACE INTO outbox VALUES (?, ?)", queued)
+        except sqlite3.OperationalError as error:
+            raise StoreError(str(error)) from error
+        if changes.undone:
+            self._chapters.clear()
+        for entry in changes.logged:
+            self._chapters.get((entry.before.id, entry.before.chapter), []).append(entry)
+
+
+def state_folder(config_path: Path) -> Path:
+    """Beside the config file, so that the two move together."""
+    return config_path.with_suffix(".state")
+
+
+@contextmanager
+def open_store(folder: Path) -> Iterator[Store]:
+    """The store in `folder`, made if need be. Only one daemon at a time may hold it."""
+    with ExitStack() as stack:
+        with _explained(folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(FileLock(folder / "lock", blocking=False))
+            db = stack.enter_context(closing(sqlite3.connect(folder / FILE)))
+            new = _format(db, folder) == 0
+            db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+            if new:
+                db.executescript(_SCHEMA)
+        yield Store(db)
+
+
+@contextmanager
+def read_store(folder: Path) -> Iterator[Store]:
+    """The store in `folder`, to read while a daemon may be writing it."""
+    if not (folder / FILE).is_file():
+        raise InputError(f"There are no journeys in {folder}. Is that the right config or --state?")
+    with _explained(folder), closing(sqlite3.connect(folder / FILE)) as db:
+        _format(db, folder)
+        yield Store(db)
+
+
+def _format(db: sqlite3.Connection, folder: Path) -> int:
+    found: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if found > FORMAT:
+        raise InputError(f"{folder} was written by a newer Overland. Upgrade to open it.")
+    return found
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Timeout:
+        raise InputError(f"Overland is already running on {folder}. Stop that one first.") from None
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(f"Cannot open the journeys in {folder}: {error}.") from None

@@ -1,0 +1,1 @@
+"""The flow of a journey at the table: from events and commands to the rules and back."""

@@ -1,0 +1,98 @@
+"""Keeps each party in step with a tabletop where people change things."""
+
+import math
+
+from msgspec.structs import replace
+
+from overland.adapters.events import Dragged
+from overland.adapters.world import Token
+from overland.daemon.state import Company, Hold
+from overland.daemon.travel.plans import follow_drag, same_spot
+from overland.daemon.travel.walking import require_token, set_stage
+from overland.daemon.turn import Turn
+from overland.rules.errors import InputError
+from overland.rules.journey import Stage
+from overland.rules.plane import Box, refit
+from overland.rules.words import fold
+
+
+def find_token(turn: Turn, company: Company) -> None:
+    """Bind the party to its token, or to a new one of the same name if that is gone."""
+    known = company.token
+    if known and turn.table.token(known.id):
+        return
+    namesakes = (token for token in turn.table.tokens() if fold(token.name) == fold(company.name))
+    trip = company.active
+    found = next((token for token in namesakes if not trip or token.scene == trip.scene), None)
+    company.plan = None
+    if found:
+        company.token = found
+        if trip:
+            company.trip = replace(trip, token=found.id)
+            turn.place(company, trip.journey.at, jump=True)
+
+
+def check_footing(turn: Turn, company: Company) -> None:
+    """Halt a journey that can no longer go on, and drop a question that no longer applies."""
+    trip = company.active
+    if trip is None or trip.journey.stage is Stage.HALTED:
+        return
+    try:
+        require_token(turn, company)
+        turn.reading(trip.scene)
+        navigator = turn.pace(company).navigator
+    except InputError as error:
+        set_stage(company, Stage.HALTED, str(error))
+        return
+    rested = trip.journey.stage is Stage.DUSK and not trip.journey.today
+    if rested or (trip.journey.stage is Stage.CHECK and navigator is None):
+        set_stage(company, Stage.WALKING)
+
+
+def lift_override(turn: Turn, hold: Hold) -> None:
+    """The next time this hold comes, it applies again."""
+    for company in turn.campaign.companies:
+        if (trip := company.active) and hold in trip.overridden:
+            company.trip = replace(trip, overridden=trip.overridden - {hold})
+
+
+def follow_resize(turn: Turn, company: Company) -> None:
+    """If the scene was resized and its token moved with the map, move all the party's points."""
+    known = company.token
+    token = known and turn.table.token(known.id)
+    if not known or not token or not (company.plan or company.trip):
+        return
+    if not company.plan and not company.active and same_spot(token.at, known.at):
+        return
+    try:
+        scene = turn.scene(token.scene)
+    except InputError:  # `check_footing` tells the Director
+        return
+    old, company.bounds = company.bounds, scene.bounds
+    if old is None or old == scene.bounds:
+        return
+    carried = refit(known.at, old, scene.bounds)
+    if math.dist(token.at, carried) < math.dist(token.at, known.at):
+        _refit(company, old, scene.bounds)
+        turn.place(company, carried, jump=True)
+
+
+def _refit(company: Company, old: Box, new: Box) -> None:
+    if company.plan:
+        company.plan.route = tuple(refit(point, old, new) for point in company.plan.route)
+    if trip := company.trip:
+        left, top, right, bottom = trip.frame
+        frame = (*refit((left, top), old, new), *refit((right, bottom), old, new))
+        company.trip = trip.fitted(frame)
+
+
+def notice_missed_drag(turn: Turn, company: Company, even_if_idle: bool) -> None:
+    """Call only when every event is dealt with and every effect delivered."""
+    known = company.token
+    token: Token | None = known and turn.table.token(known.id)
+    if not known or not token or same_spot(token.at, known.at) or turn.campaign.brush:
+        return
+    if company.plan or company.active or even_if_idle:
+        follow_drag(turn, Dragged(token, (known.at, token.at), None), may_set_out=False)
+    else:
+        company.token = token

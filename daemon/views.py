@@ -1,0 +1,164 @@
+"""Cards, drawings and journal pages, as views of the state and the log."""
+
+import logging
+from collections.abc import Iterable, Iterator
+
+from overland.adapters.effects import Card, Draw, Figure, ShowCard, WritePage
+from overland.daemon.prompts import Question, open_question, with_ref
+from overland.daemon.state import CHAPTER_HOURS, Campaign, Company, Prompt, Trip
+from overland.daemon.store import Parcel
+from overland.daemon.travel.walking import held_by
+from overland.daemon.turn import Turn, edition_of
+from overland.daemon.wording import journal, journey_cards, marks
+
+View = ShowCard | Draw | WritePage
+
+REMEMBERED = 64
+
+log = logging.getLogger(__name__)
+
+
+class Views:
+    """Remembers what it last showed, so that a turn sends only what changed."""
+
+    def __init__(self) -> None:
+        self._shown: dict[str, Parcel] = {}
+
+    def changes(self, turn: Turn, before: Campaign) -> list[Parcel]:
+        """The turn's own effects, then those that bring every view up to date."""
+        old = {company.id: company for company in before.companies}
+        views: list[View] = []
+        for company in turn.campaign.companies:
+            was = old.pop(company.id, None) or Company(company.id, company.name)
+            if turn.redraw or company != was or any(e.company == company.id for e in turn.logged):
+                views += _views_of(turn, company, was)
+        for company in turn.dissolved:
+            views += _views_of(turn, company, old[company.id])
+        for was in old.values():
+            views += _views_of(turn, Company(was.id, was.name, prompt=was.prompt), was)
+        return [
+            parcel for parcel in (*turn.parcels, *views) if self._shown.get(parcel.key) != parcel
+        ]
+
+    def remember(self, parcels: Iterable[Parcel]) -> None:
+        for parcel in parcels:
+            if isinstance(parcel, View):
+                self._shown.pop(parcel.key, None)
+                self._shown[parcel.key] = parcel
+        for key in list(self._shown)[:-REMEMBERED]:
+            del self._shown[key]
+
+    def forget(self, key: str | None = None) -> None:
+        """Have one view, or all of them, sent again the next time it is worked out."""
+        self._shown = {k: view for k, view in self._shown.items() if key not in (None, k)}
+
+
+def _views_of(turn: Turn, company: Company, was: Company) -> Iterator[View]:
+    question = open_question(turn, company)
+    closing, opening = _prompt_cards(turn, company, question)
+    yield from closing
+    # What is left of a finished journey is the Director's to delete, so it is not redrawn.
+    live = company.active or company.trip != was.trip or turn.logged or turn.undone
+    trip = company.trip if live else None
+    if trip:
+        yield _progress(turn, company, trip)
+    yield from opening
+    if question and question.route and company.token:
+        scene = turn.scene(company.token.scene)
+        figures = marks.plan_marks(question.route, scene.grid.size)
+        yield _draw(turn, company, scene.id, "plan", figures, secret=True)
+    if trip:
+        yield from _record(turn, company, trip)
+    for scene_id, name in _drawings(was) - _drawings(company):
+        yield _draw(turn, company, scene_id, name, ())
+    if was.trip and turn.undone and company.trip and was.trip.id != company.trip.id:
+        yield from _abandoned(turn, was.trip)
+
+
+def _prompt_cards(
+    turn: Turn, company: Company, question: Question | None
+) -> tuple[list[View], list[View]]:
+    """Close the party's prompt if it has been overtaken, and open or refresh the right one."""
+    prompt, closing = company.prompt, []
+    answer = turn.answers.get(company.id)
+    if prompt and (question is None or question.subject != prompt.subject or answer):
+        card = journey_cards.answered_card(prompt.card, answer)
+        closing.append(ShowCard(turn.key(prompt.ref), card, prompt.audience, quiet=True))
+        prompt = company.prompt = None
+    if question is None:
+        return [*closing], []
+    ref = prompt.ref if prompt else f"ref-{turn.campaign.mark}-{turn.campaign.next_serial()}"
+    if prompt is None:
+        log.info("%s: waiting on “%s”", company.name, question.card.title)
+    card = with_ref(question.card, ref)
+    company.prompt = Prompt(
+        ref, question.subject, Card(card.title, card.subtitle), question.audience
+    )
+    return [*closing], [ShowCard(turn.key(ref), card, question.audience, edition_of(card))]
+
+
+def _progress(turn: Turn, company: Company, trip: Trip) -> ShowCard:
+    entries = turn.chapter(trip.id, _last_chapter(trip))
+    card = journey_cards.progress_card(company, entries, held_by(turn, trip), turn.rules)
+    return ShowCard(turn.key("journey", trip.id), card, "everyone", edition="".join(card.lines))
+
+
+def _record(turn: Turn, company: Company, trip: Trip) -> Iterator[View]:
+    """The marks on the scene and the pages in the journal."""
+    yield _draw(turn, company, trip.scene, "route", marks.route_marks(trip, turn.rules))
+    last = _last_chapter(trip)
+    touched = {e.before.chapter for e in (*turn.logged, *turn.undone) if e.before.id == trip.id}
+    chapters = sorted({last, *touched, *([0] if trip.journey.over else [])})
+    for chapter in chapters:
+        if chapter <= last:
+            trail = marks.trail_marks(trip, turn.chapter(trip.id, chapter))
+            yield _draw(turn, company, trip.scene, f"trail-{chapter}", trail)
+    if trip.journey.really_at:
+        truth = marks.truth_marks(trip, turn.chapter(trip.id, last))
+        yield _draw(turn, company, trip.scene, "truth", truth, secret=True)
+    for chapter in chapters:
+        yield from _pages(turn, trip, chapter, keep_if_empty=chapter == 0)
+
+
+def _pages(turn: Turn, trip: Trip, chapter: int, keep_if_empty: bool) -> Iterator[WritePage]:
+    entries = turn.chapter(trip.id, chapter)
+    order = trip.id * 100 + chapter
+    page = journal.page(trip, chapter, entries, turn.rules, secrets=False)
+    yield WritePage(turn.key("page", order), page if entries or keep_if_empty else None, order)
+    if any(journal.is_secret(entry.fact) for entry in entries):
+        page = journal.page(trip, chapter, entries, turn.rules, secrets=True)
+        yield WritePage(turn.key("truth", order), page, order, secret=True)
+    elif any(journal.is_secret(entry.fact) for entry in turn.undone):
+        yield WritePage(turn.key("truth", order), None, order, secret=True)
+
+
+def _abandoned(turn: Turn, trip: Trip) -> Iterator[View]:
+    """Undo has gone back past the start of this journey."""
+    card = Card(journal.heading(trip), trip.party, lines=("Undone.",))
+    yield ShowCard(turn.key("journey", trip.id), card, "everyone", quiet=True)
+    yield from _pages(turn, trip, 0, keep_if_empty=False)
+
+
+def _drawings(company: Company) -> set[tuple[str, str]]:
+    """The scene and name of each drawing that a party in this state may have."""
+    found = {(company.token.scene, "plan")} if company.plan and company.token else set()
+    if trip := company.trip:
+        trails = (f"trail-{chapter}" for chapter in range(_last_chapter(trip) + 1))
+        truth = ["truth"] if trip.journey.really_at else []
+        found |= {(trip.scene, name) for name in ("route", *trails, *truth)}
+    return found
+
+
+def _draw(
+    turn: Turn,
+    company: Company,
+    scene: str,
+    name: str,
+    figures: tuple[Figure, ...],
+    secret: bool = False,
+) -> Draw:
+    return Draw(turn.key(name, company.id, scene), scene, figures, secret)
+
+
+def _last_chapter(trip: Trip) -> int:
+    return max(0, trip.journey.hours - 1) // CHAPTER_HOURS

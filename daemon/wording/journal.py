@@ -1,0 +1,121 @@
+"""The campaign journal: a page for each journey, made from the log."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from overland.adapters.effects import Page, Section
+from overland.daemon.state import Entry, Trip
+from overland.daemon.wording import phrases
+from overland.daemon.wording.phrases import count, distance, duration, listing, moment, sentence
+from overland.rules.checks import Check, Result
+from overland.rules.hour import Hour
+from overland.rules.journey import AnyFact, Camped, Realised, Remark, Stage, Walked
+from overland.rules.ruleset import Ruleset
+
+COLUMNS = ("Time", "Terrain", "Check", "Arithmetic", "Distance", "Direction")
+
+_DOING = {"navigate": "Navigating", "scout": "Scouting", "track": "Tracking"}
+
+
+def heading(trip: Trip) -> str:
+    return sentence(f"{trip.origin} to {trip.destination}")
+
+
+class Account(NamedTuple):
+    """An hour as one audience may know it."""
+
+    hour: Hour
+    check: Check | None
+    withheld: bool
+    """There was a check, but neither it nor the arithmetic that would give it away is told."""
+
+
+def account(walked: Walked, secrets: bool) -> Account:
+    if secrets:
+        return Account(walked.hour, walked.check, False)
+    withheld = bool(walked.check and walked.check.private)
+    return Account(walked.seen, None if withheld else walked.check, withheld)
+
+
+def is_secret(fact: AnyFact) -> bool:
+    """Whether the Director's account of it differs from the players'."""
+    if isinstance(fact, Walked):
+        return bool(fact.believed or (fact.check and fact.check.private))
+    return isinstance(fact, Remark) and fact.secret
+
+
+def page(trip: Trip, chapter: int, entries: Sequence[Entry], rules: Ruleset, secrets: bool) -> Page:
+    facts = [entry.fact for entry in entries]
+    days = [_day(day, list(its), rules, secrets) for day, its in groupby(facts, lambda f: f.day)]
+    title = heading(trip) + (f", part {chapter + 1}" if chapter else "")
+    return Page(title, (Section(lines=_summary(trip, facts, rules, secrets)), *days))
+
+
+def row(fact: AnyFact, rules: Ruleset, secrets: bool) -> tuple[str, ...]:
+    """The cells for an hour, or the time and a sentence for anything else."""
+    if not isinstance(fact, Walked):
+        return moment(fact.time), remark(fact, rules)
+    hour, check, withheld = account(fact, secrets)
+    unawares = "Lost, unawares" if secrets and fact.believed else ""
+    return (
+        moment(fact.time),
+        phrases.surfaces(hour.steps),
+        phrases.roll(check) if check else "Rolled in secret" if withheld else "",
+        "" if withheld else phrases.arithmetic(hour, rules),
+        distance(hour.km, rules),
+        phrases.strayed(hour) or unawares or _heading(fact),
+    )
+
+
+def remark(fact: Camped | Realised | Remark, rules: Ruleset) -> str:
+    if isinstance(fact, Camped):
+        return f"Camped until {moment(fact.time + fact.seconds)}."
+    if isinstance(fact, Realised):
+        return (
+            f"The party found that it was lost, {distance(fact.km, rules)} from where it thought."
+        )
+    return fact.text
+
+
+def _heading(walked: Walked) -> str:
+    start, end = walked.seen.path[0], walked.seen.path[-1]
+    return "" if start == end else sentence(phrases.side(start, end))
+
+
+def _day(day: int, facts: Sequence[AnyFact], rules: Ruleset, secrets: bool) -> Section:
+    hours = [fact for fact in facts if isinstance(fact, Walked)]
+    km = sum(account(walked, secrets).hour.km for walked in hours)
+    told = (f for f in facts if not isinstance(f, Walked) and (secrets or not is_secret(f)))
+    return Section(
+        heading=f"Day {day} of the journey: {distance(km, rules)}",
+        lines=tuple(f"{phrases.time_of_day(fact.time)} {remark(fact, rules)}" for fact in told),
+        columns=COLUMNS if hours else (),
+        rows=tuple(row(walked, rules, secrets) for walked in hours),
+    )
+
+
+def _summary(
+    trip: Trip, facts: Sequence[AnyFact], rules: Ruleset, secrets: bool
+) -> tuple[str, ...]:
+    journey = trip.journey
+    ending = {
+        Stage.ARRIVED: f"and reached {trip.destination} on {moment(journey.time)}",
+        Stage.STOPPED: f"for {trip.destination}, and stopped on {moment(journey.time)}",
+    }.get(journey.stage, f"for {trip.destination}")
+    hours = [fact for fact in facts if isinstance(fact, Walked)]
+    checks = [check for walked in hours if (check := account(walked, secrets).check)]
+    lost = sum(check.result is Result.COMPLETE_FAILURE for check in checks)
+    totals = f"{distance(trip.true_km if secrets else trip.km, rules)} in {duration(trip.minutes)}"
+    if journey.day > 1:
+        totals += f" of walking, over {count(journey.day, 'day')}"
+    duties = {
+        doing: list(dict.fromkeys(name for w in hours for name in w.duties.get(activity, ())))
+        for activity, doing in _DOING.items()
+    }
+    lines = (
+        f"{trip.party} set out from {trip.origin} on {moment(trip.began)} {ending}.",
+        f"{totals}." + (f" Lost for {count(lost, 'hour')}." if lost else ""),
+        " ".join(f"{doing}: {listing(names)}." for doing, names in duties.items() if names),
+    )
+    return tuple(filter(None, lines))

@@ -1,0 +1,67 @@
+"""The party card: who is in it, what each does, and where each figure came from."""
+
+from overland.adapters.effects import Button, Card
+from overland.daemon.state import Company, Condition, Traveller
+from overland.daemon.turn import Turn
+from overland.daemon.wording.phrases import listing, moment, number
+from overland.daemon.wording.plan_card import pace_line
+from overland.rules.errors import InputError
+from overland.rules.party import Activity
+
+
+def party_card(turn: Turn, company: Company) -> Card:
+    try:
+        lines = [pace_line(turn.pace(company))]
+    except InputError as problem:
+        lines = [str(problem)]
+    if condition := company.condition_at(turn.clock):
+        lines.append(condition_line(condition))
+    return Card(
+        company.name,
+        "The party",
+        lines=tuple(lines),
+        rows=tuple((traveller.name, _figures(traveller)) for traveller in company.travellers),
+        buttons=tuple(_activities(t) for t in company.travellers if not t.left_out),
+    )
+
+
+def duties_line(traveller: Traveller) -> str:
+    doing = [f"{activity}s" for activity in Activity if activity in traveller.activities]
+    return f"{traveller.name} {listing(doing) or 'just walks'}."
+
+
+def condition_line(condition: Condition) -> str:
+    effects = [f"{condition.slight} slight"] if condition.slight else []
+    if condition.slowed < 1:
+        effects.append(f"{1 - condition.slowed:.0%} slower")
+    until = f", until {moment(condition.until)}" if condition.until is not None else ""
+    return f"{condition.name}: {listing(effects) or 'no effect'}{until}."
+
+
+def _figures(traveller: Traveller) -> str:
+    """Each figure, gathered under its source."""
+    speed, survival = traveller.speed, traveller.survival
+    figures = {
+        "speed": "speed unknown" if speed is None else f"speed {number(speed)}",
+        "mount": traveller.mount and f"mounted at {number(traveller.mount)}",
+        "survival": "Survival unknown" if survival is None else f"Survival {survival:+}",
+        "trained": traveller.trained and "trained",
+    }
+    by_source: dict[str | None, list[str]] = {}
+    for name, figure in figures.items():
+        if isinstance(figure, str):
+            by_source.setdefault(traveller.sources.get(name), []).append(figure)
+    parts = [
+        ", ".join(its) + (f" ({source})" if source else "") for source, its in by_source.items()
+    ]
+    if traveller.player:
+        parts.append(f"played by {traveller.player}")
+    return "; ".join(["left out", *parts] if traveller.left_out else parts)
+
+
+def _activities(traveller: Traveller) -> tuple[Button, ...]:
+    """A row of buttons that starts with the member's name. Those in force stand out."""
+    tag, doing = f"member-{traveller.id}", traveller.activities
+    first_name = traveller.name.split()[0][:10]
+    walk = Button(f"{first_name}: walk", f"walk {tag}", primary=not doing)
+    return (walk, *(Button(a.value, f"{a} {tag}", primary=a in doing) for a in Activity))
