@@ -14,6 +14,7 @@ from overland.adapters.world import Scene
 from overland.config.settings import Config
 from overland.daemon.cli.optional_config import OptionalConfig, config_or_defaults
 from overland.daemon.cli.options import DEFAULT_CONFIG, read_config
+from overland.daemon.cli.terminal import printable
 from overland.daemon.importing.live import send_realm
 from overland.daemon.importing.report import report
 from overland.daemon.importing.scene_file import write_scene
@@ -59,7 +60,7 @@ def command(
     else:
         raise InputError("Give either --out FILE, for a Foundry scene file, or --scene NAME.")
     for line in (done, *report(realm, filled)):
-        typer.echo(line)
+        typer.echo(printable(line))
 
 
 def _send(realm: Realm, scene: str, config: Config) -> Scene:

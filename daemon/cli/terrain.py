@@ -11,6 +11,7 @@ from overland.adapters.world import Shape
 from overland.daemon.atlas import Reading, is_line
 from overland.daemon.cli.offline import SceneFile, read_map
 from overland.daemon.cli.optional_config import OptionalConfig, config_or_defaults
+from overland.daemon.cli.terminal import printable
 from overland.daemon.picture import draw_map
 from overland.rules.errors import InputError
 from overland.rules.ruleset import Ruleset
@@ -34,7 +35,7 @@ def command(
         raise InputError(f"The picture is a PNG, so {out} should end in .png.")
     draw_map(reading, config.rules, out)
     for line in (*_describe(reading, config.rules), f"Wrote {out}."):
-        typer.echo("".join(filter(str.isprintable, line)))
+        typer.echo(printable(line))
 
 
 def _describe(reading: Reading, rules: Ruleset) -> Iterator[str]:

@@ -7,8 +7,8 @@ from msgspec import Struct, ValidationError, convert
 
 from overland.adapters.azgaar.figures import drawings, is_imported, scale_on
 from overland.adapters.azgaar.realm import Realm
-from overland.adapters.foundry.documents import SCOPE, Document, document_id, flag, own_key
-from overland.adapters.foundry.figures import COLLECTIONS, figure_document
+from overland.adapters.foundry.documents import SCOPE, Document, flag, own_key
+from overland.adapters.foundry.figures import COLLECTIONS, drawn_documents
 from overland.adapters.foundry.layout import GRIDLESS
 from overland.adapters.foundry.scenes import read_export, read_scene_file
 from overland.adapters.world import Scene
@@ -45,10 +45,7 @@ def write_scene(realm: Realm, path: Path, background: str | None, config: Config
         _set_background(document, background)
     scene, _ = read_export(document)
     for draw in drawings(realm, scene, config):
-        for number, figure in enumerate(draw.figures):
-            kind, child = figure_document(figure, secret=draw.secret)
-            child["_id"] = document_id(draw.key, number, type(figure).__name__)
-            child["flags"][SCOPE] |= {"key": draw.key, "id": child["_id"]}
+        for kind, child in drawn_documents(draw):
             document[COLLECTIONS[kind]].append(child)
 
     draft = path.with_name(f"{path.name}.part")

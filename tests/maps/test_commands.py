@@ -135,7 +135,7 @@ def vale(tmp_path):
 def test_terrain_needs_no_config_and_says_what_it_found(overland, tmp_path, vale):
     said = overland("terrain", vale)
     assert "a cell is 2 km" in said
-    assert "dense woods      1  [bold]Old Forest" in said
+    assert "dense woods      1  [bold]Old  Forest" in said
     assert '"Barony", #112233: neither name nor colour' in said
     assert '"Silver River": an open line' in said
     assert 'Skipped shape 1 of the region "Torn Marsh"' in said

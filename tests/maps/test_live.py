@@ -24,8 +24,6 @@ from tests.foundry.rig import open_rig
 from tests.maps import isle
 from tests.practice import worlds
 
-OWN_SHAPES = {"Old Forest", "Mirror Lake", "King's Road"}
-
 
 @asynccontextmanager
 async def looking(table, folder):
@@ -37,8 +35,12 @@ async def looking(table, folder):
         await session.tabletop.close()
 
 
-def imported_part(session):
-    shapes = tuple(shape for shape in session.scene.shapes if shape.name not in OWN_SHAPES)
+def shapes_by_id(session):
+    return {shape.id: shape.geometry for shape in session.scene.shapes}
+
+
+def imported_part(session, own):
+    shapes = tuple(shape for shape in session.scene.shapes if shape.id not in own)
     return read_scene(replace(session.scene, shapes=shapes), session.config)
 
 
@@ -50,11 +52,11 @@ async def send(table, folder, scene, *contents, progress=lambda done, total: Non
 
 async def test_a_second_import_replaces_the_first_and_nothing_else(rig, tmp_path):  # noqa: F811
     async with looking(rig, tmp_path) as session:
-        name = session.scene.name
+        name, own = session.scene.name, shapes_by_id(session)
         await session.apply(Draw("camp", session.scene.id, (Pin("Camp", rig.point(2, 2)),)))
     await send(rig, tmp_path, name, isle.full(), isle.markers())
     async with looking(rig, tmp_path) as session:
-        isle.assert_is_the_isle(imported_part(session))
+        isle.assert_is_the_isle(imported_part(session, own))
         shapes = sorted(shape.name for shape in session.scene.shapes)
         assert "Old Tower" in [place.name for place in session.scene.places]
 
@@ -62,9 +64,9 @@ async def test_a_second_import_replaces_the_first_and_nothing_else(rig, tmp_path
     await send(rig, tmp_path, name.upper(), isle.full(), progress=lambda *step: steps.append(step))
     assert steps == [(done, 4) for done in range(5)]
     async with looking(rig, tmp_path) as session:
-        isle.assert_is_the_isle(imported_part(session))
+        isle.assert_is_the_isle(imported_part(session, own))
         assert sorted(shape.name for shape in session.scene.shapes) == shapes
-        assert set(shapes) > OWN_SHAPES
+        assert shapes_by_id(session).items() > own.items()
         places = sorted(place.name for place in session.scene.places)
         assert places == ["Camp", "Fenwick", "Quay", "Westby", "Éastholm"]
 
@@ -89,13 +91,15 @@ async def test_a_live_import_replaces_one_that_came_by_file(tmp_path):
     async with open_rig(tmp_path, worlds.world(scene)) as table:
         await send(table, tmp_path, "Isle", isle.full())
         async with looking(table, tmp_path) as session:
-            isle.assert_is_the_isle(imported_part(session))
+            isle.assert_is_the_isle(imported_part(session, own=()))
             assert len(session.scene.shapes) == len(written["regions"]) + 2
             assert len(session.scene.places) == 3
 
 
 async def test_an_import_that_is_cut_off_says_so_and_can_be_run_again(tmp_path):
     async with open_rig(tmp_path) as table:
+        async with looking(table, tmp_path) as session:
+            own = shapes_by_id(session)
 
         def cut(done, total):
             if done == 1:
@@ -105,4 +109,4 @@ async def test_an_import_that_is_cut_off_says_so_and_can_be_run_again(tmp_path):
             await send(table, tmp_path, "The Marches", isle.full(), progress=cut)
         await send(table, tmp_path, "The Marches", isle.full())
         async with looking(table, tmp_path) as session:
-            isle.assert_is_the_isle(imported_part(session))
+            isle.assert_is_the_isle(imported_part(session, own))
