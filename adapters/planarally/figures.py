@@ -103,10 +103,10 @@ def _keyholed(outline: Route, holes: Sequence[Route]) -> list[Point]:
     """One ring, as polygons have no holes: it goes to each by a slit, and round it backwards."""
     ring = list(outline)
     for hole in holes:
-        backwards = hole[::-1] if _clockwise(hole) == _clockwise(outline) else hole
+        backwards = hole[::-1] if clockwise(hole) == clockwise(outline) else hole
         ring += [outline[0], *backwards, backwards[0]]
     return ring
 
 
-def _clockwise(ring: Route) -> bool:
+def clockwise(ring: Sequence[Point]) -> bool:
     return sum(ax * by - bx * ay for (ax, ay), (bx, by) in pairwise((*ring, ring[0]))) > 0

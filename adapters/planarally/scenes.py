@@ -7,10 +7,11 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 import shapely
-from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from overland.adapters.grid import Grid
+from overland.adapters.outlines import box, ellipse, placed, polygon
+from overland.adapters.planarally.figures import clockwise
 from overland.adapters.planarally.wire import CELL, Options, Piece
 from overland.adapters.world import Place, Scene, Shape
 from overland.rules.limits import MAX_VERTICES
@@ -41,7 +42,8 @@ def read_location(scene_id: str, name: str, options: Options, pieces: Sequence[P
             skipped.append(f'"{piece.title or piece.uuid}" was skipped: {error}.')
             continue
         if piece.type_ == "text":
-            places.append(Place(" ".join(piece.text.split()), piece.centre))
+            secret = piece.layer == "dm" or piece.is_invisible
+            places.append(Place(" ".join(piece.text.split()), piece.centre, secret))
         elif piece.type_ == "assetrect":
             pictures.append(geometry)
         else:
@@ -83,27 +85,36 @@ def _geometry(piece: Piece) -> BaseGeometry:
     if not np.abs(np.append(points, sizes)).max() < _FAR:
         raise ValueError("its position or size is out of range")
     centre = piece.centre
-    geometry: BaseGeometry
+    about_centre: BaseGeometry
     match piece.type_:
         case "text":
-            return shapely.Point(centre)
+            about_centre = shapely.Point(0, 0)
         case "circle":
-            geometry = shapely.Point(centre).buffer(abs(piece.radius))
+            about_centre = ellipse(piece.radius, piece.radius)
         case "rect" | "assetrect":
-            geometry = shapely.box(piece.x, piece.y, piece.x + piece.width, piece.y + piece.height)
-        case _ if len(points) < 2:
-            geometry = shapely.Point()
+            about_centre = box(piece.width, piece.height)
         case _:
-            centre = tuple(np.unique(points, axis=0).mean(axis=0))
-            is_line = piece.open_polygon or len(points) == 2
-            geometry = shapely.LineString(points) if is_line else shapely.Polygon(points)
-    if piece.angle:
-        geometry = affinity.rotate(geometry, piece.angle, centre, use_radians=True)
-    if not geometry.is_valid:
-        geometry = shapely.make_valid(geometry, method="structure", keep_collapsed=False)
+            centre = tuple(np.unique(points, axis=0).mean(axis=0)) if piece.angle else (0, 0)
+            is_line = len(points) == 2 or (piece.open_polygon and len(points) > 2)
+            about_centre = (shapely.LineString if is_line else _filled)(points - centre)
+    geometry = placed(about_centre, *centre, math.degrees(piece.angle))
     if geometry.is_empty:
         raise ValueError("it has no size")
     return geometry
+
+
+def _filled(ring: np.ndarray) -> BaseGeometry:
+    """What the canvas fills. A loop that runs backwards from a vertex to itself cuts a hole."""
+    path: dict[Point, None] = {}
+    loops: dict[bool, list[BaseGeometry]] = {True: [], False: []}
+    for x, y in [*ring.tolist(), ring[0].tolist()]:
+        if (x, y) in path:
+            loop = [path.popitem()[0]]
+            while loop[-1] != (x, y):
+                loop.append(path.popitem()[0])
+            loops[clockwise(loop)].append(polygon(loop[::-1]))
+        path[x, y] = None
+    return shapely.union_all(loops[True]) ^ shapely.union_all(loops[False])
 
 
 def _later_vertices(piece: Piece) -> list[Point]:

@@ -96,8 +96,8 @@ class Wire:
 
 class PlanarAllyRig:
     lacks = frozenset(
-        {"clock", "card edits", "player buttons", "replay", "waypoints", "mover", "pause"}
-        | {"roll tables", "blind rolls", "sheets"}
+        {"clock", "player buttons", "replay", "waypoints", "mover", "pause"}
+        | {"roll tables", "blind rolls", "button rolls", "sheets"}
     )
 
     def __init__(self, url, standin):
@@ -224,7 +224,7 @@ class PlanarAllyRig:
         await self.move(user, token, points[-1])
 
     async def say(self, user, line):
-        if user == DIRECTOR and line.strip().lower().startswith("!travel"):
+        if user == DIRECTOR and line.lower().split()[:1] == ["!travel"]:
             await self.press(user, line)
         else:
             await self.chat(user, line)
