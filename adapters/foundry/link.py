@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypedDict
 
 import aiohttp
@@ -69,6 +70,33 @@ class _Packet(Packet):  # type: ignore[misc]
         return _REPLIES if self.packet_type == ACK else _ANYTHING
 
 
+class QuietSocket(aiohttp.ClientWebSocketResponse):
+    """Drops cursor movements, which are most of the traffic, before any work is spent on them.
+
+    A user's first is let through, since it may be the only sign that they are online.
+    """
+
+    _ACTIVITY = '42["userActivity","'
+
+    @cached_property
+    def _present(self) -> set[str]:
+        return set()
+
+    async def receive(self, timeout: float | None = None) -> Any:  # noqa: ASYNC109
+        while True:
+            message = await super().receive(timeout)
+            frame = message.data
+            if not (isinstance(frame, str) and frame.startswith(self._ACTIVITY)):
+                return message
+            user_id = frame.removeprefix(self._ACTIVITY).partition('"')[0]
+            if '"active"' in frame:
+                self._present.discard(user_id)
+                return message
+            if user_id not in self._present:
+                self._present.add(user_id)
+                return message
+
+
 class Link:
     """Handlers and `on_reply` callbacks are plain functions, so they run in wire order."""
 
@@ -97,7 +125,7 @@ class Link:
                 greeting.set_result(session and session.get("userId"))
 
         closing = dict.fromkeys(("shutdown", "reload"), self._lose)
-        every = {**handlers, **closing, "session": greeted}
+        every: Handlers = {**handlers, **closing, "session": greeted}
 
         def heard(event: str, *data: object) -> None:
             if event in every and not self.down.is_set():

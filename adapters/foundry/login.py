@@ -8,7 +8,7 @@ from yarl import URL
 
 from overland.adapters.foundry.account import Account
 from overland.adapters.foundry.documents import Document
-from overland.adapters.foundry.link import Handlers, Link, Patience
+from overland.adapters.foundry.link import Handlers, Link, Patience, QuietSocket
 from overland.adapters.tabletop import LinkDownError, RefusedError
 from overland.config.secrets import VARIABLE
 from overland.rules.errors import did_you_mean
@@ -38,6 +38,7 @@ class Door:
         self._link: Link | None = None
         self._http = aiohttp.ClientSession(
             cookie_jar=aiohttp.DummyCookieJar(),
+            ws_response_class=QuietSocket,
             timeout=aiohttp.ClientTimeout(total=patience.reply),
             # From 14.369 a login must look as if it came from Foundry's own page.
             headers={"Origin": str(self._url.origin()), "Sec-Fetch-Site": "same-origin"},

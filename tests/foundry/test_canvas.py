@@ -201,3 +201,11 @@ async def test_pauses_roles_and_who_is_online(session, rig):
     assert (session.user(KIM).online, session.user(SAM).director) == (False, True)
     await session.restart()
     assert [user.online for user in session.tabletop.users()] == [True, True, False]
+
+
+async def test_a_cursor_shows_that_its_user_is_back(session, rig):
+    cursor, gone = {"cursor": {"x": 1, "y": 1}}, {"active": False}
+    for activities, online in ([cursor, cursor, gone], False), ([cursor, cursor], True):
+        for activity in activities:
+            await rig.sam.io.emit("userActivity", (rig.sam.id, activity))
+        await eventually(lambda online=online: session.user(SAM).online == online)
