@@ -10,9 +10,11 @@ from overland.adapters.azgaar.save import FIRST_LINE, read_save
 from overland.config.files import read_text
 from overland.rules.errors import InputError
 
+_NOT_TEXT = (".gz", ".zip", ".png", ".jpg", ".jpeg")
+
 
 def read_export(path: Path) -> Export:
-    text = read_text(path).lstrip()
+    text = "" if path.suffix.lower() in _NOT_TEXT else read_text(path).lstrip()
     try:
         if FIRST_LINE.match(text):
             return read_save(text, path)

@@ -87,6 +87,11 @@ def test_open_ground_is_drawn_when_it_is_not_the_default(overland, tmp_path, out
     isle.assert_is_the_isle(read_map(out, config))
 
 
+def test_the_picture_among_the_files_gets_a_hint(overland, tmp_path, out):
+    Image.new("RGB", (4, 4)).save(tmp_path / "isle.png")
+    assert "use --background" in overland("import", "isle.png", "--out", out, status=2)
+
+
 def test_a_file_that_is_no_scene_is_never_overwritten(overland, tmp_path):
     [full] = isle.write(tmp_path, isle.full())
     before = full.read_bytes()
