@@ -11,7 +11,7 @@ from overland.daemon.atlas import SceneRulings
 from overland.rules.errors import InputError
 from overland.rules.journey import AnyFact, Journey, Remark
 from overland.rules.party import Activity, Member, Party
-from overland.rules.plane import Box, Point, Route, refit
+from overland.rules.plane import Box, Point, Route, length, refit
 from overland.rules.words import fold, pick
 
 CHAPTER_HOURS = 250
@@ -103,6 +103,10 @@ class Trip(Struct, frozen=True):
     @property
     def chapter(self) -> int:
         return self.journey.hours // CHAPTER_HOURS
+
+    @property
+    def km_left(self) -> float:
+        return length((self.journey.at, *self.journey.route)) * self.km_per_px
 
     def fitted(self, frame: Box) -> "Trip":
         """The same trip on a map that has been moved or stretched."""

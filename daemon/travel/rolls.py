@@ -7,6 +7,7 @@ from overland.daemon.state import Company
 from overland.daemon.travel.walking import play
 from overland.daemon.turn import Turn
 from overland.daemon.wording import phrases
+from overland.daemon.wording.journey_cards import hour_lines
 from overland.rules.checks import Check, Dice
 from overland.rules.journey import Stage, Walked
 from overland.rules.party import Member
@@ -51,13 +52,11 @@ async def take_roll(turn: Turn, rolled: Rolled) -> None:
 
 async def settle(turn: Turn, company: Company, check: Check) -> None:
     await play(turn, company, lambda trek, journey: trek.settle(journey, check))
+    assert company.trip
     turn.answers[company.id] = "Rolled in secret."
     if not check.private and turn.settings.travel.lost == "open":
         hours = [entry.fact.hour for entry in turn.logged if isinstance(entry.fact, Walked)]
-        why = [
-            f"{phrases.arithmetic(hour, turn.rules)}. {phrases.distance(hour.km, turn.rules)}."
-            for hour in hours
-        ]
+        why = hour_lines(company.trip, hours, turn.rules)
         turn.answers[company.id] = "\n".join([f"{phrases.roll(check)}.", *why])
 
 

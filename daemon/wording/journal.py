@@ -19,7 +19,7 @@ _DOING = {"navigate": "Navigating", "scout": "Scouting", "track": "Tracking"}
 
 
 def heading(trip: Trip) -> str:
-    return sentence(f"{trip.origin} to {trip.destination}")
+    return f"From {trip.origin} to {trip.destination}"
 
 
 class Account(NamedTuple):

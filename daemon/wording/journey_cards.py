@@ -1,16 +1,16 @@
 """The cards of a journey under way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from overland.adapters.effects import Button, Card
 from overland.daemon.state import Company, Entry, Hold, Trip
 from overland.daemon.wording import phrases
 from overland.daemon.wording.journal import account, heading
 from overland.daemon.wording.phrases import count, distance, duration, moment
-from overland.rules.hour import Outlook
+from overland.rules.hour import Hour, Outlook
 from overland.rules.journey import Stage, Walked
 from overland.rules.party import Pace
-from overland.rules.plane import COMPASS, INITIALS, compass_name, length
+from overland.rules.plane import COMPASS, INITIALS, compass_name
 from overland.rules.ruleset import Ruleset
 
 _STOP = Button("Stop", "stop")
@@ -28,7 +28,7 @@ def progress_card(
     trip = company.trip
     assert trip
     journey = trip.journey
-    left = length((journey.at, *journey.route)) * trip.km_per_px
+    left = trip.km_left
     rows = [
         ("Time", moment(journey.time)),
         ("Travelled", f"{distance(trip.km, rules)} in {duration(trip.minutes)}"),
@@ -122,11 +122,12 @@ def lost_card(company: Company, trip: Trip, secret: bool) -> Card:
 
 def dusk_card(company: Company, trip: Trip, rules: Ruleset) -> Card:
     journey = trip.journey
-    left = distance(length((journey.at, *journey.route)) * trip.km_per_px, rules)
     return Card(
         "The day's march is done",
         f"{company.name} · {moment(journey.time)}",
-        lines=(f"{count(journey.today / 60, 'hour')} walked today, and {left} to go.",),
+        lines=(
+            f"{count(journey.today / 60, 'hour')} walked today, and {_to_go(trip, rules)} to go.",
+        ),
         buttons=(
             (Button("Camp", "camp", primary=True), Button("Press on", "go")),
             (Button("Camp every night", "camp always"), _STOP),
@@ -152,8 +153,24 @@ def halt_card(company: Company, trip: Trip, blocked: bool) -> Card:
 
 
 def answered_card(prompt: Card, answer: str | None) -> Card:
-    lines = (answer or "No longer needed.").splitlines()
-    return Card(prompt.title, prompt.subtitle, lines=tuple(lines))
+    """The answer's first line takes the place of the question."""
+    if answer is None:
+        return Card(prompt.title, "No longer needed")
+    title, *lines = answer.splitlines()
+    return Card(title.removesuffix("."), prompt.subtitle, lines=tuple(lines))
+
+
+def hour_lines(trip: Trip, hours: Iterable[Hour], rules: Ruleset) -> Iterator[str]:
+    """What a check led to, for those who may know."""
+    for hour in hours:
+        yield f"{phrases.arithmetic(hour, rules)}."
+        arrived = trip.journey.stage is Stage.ARRIVED
+        rest = f"reached {trip.destination}" if arrived else f"has {_to_go(trip, rules)} to go"
+        yield f"The party made {distance(hour.km, rules)} and {rest}."
+
+
+def _to_go(trip: Trip, rules: Ruleset) -> str:
+    return distance(trip.km_left, rules)
 
 
 def _hour_of(company: Company, trip: Trip) -> str:

@@ -11,27 +11,27 @@ from overland.rules.journey import Realised, Stage, Walked
 from overland.rules.plane import Point, Route, ahead, refit
 from overland.rules.ruleset import Ruleset
 
-PLAN, ROUTE, TRAIL, LOST, TRUTH = "#ffffff", "#2f6fed", "#f2a20c", "#d92d20", "#9333ea"
+ROUTE, TRAIL, LOST, TRUTH = "#2f6fed", "#f2a20c", "#d92d20", "#9333ea"
 TEXT = "#ffffff"
 
 
 def _stroke(cell: float) -> float:
-    return max(3, cell / 18)
+    return max(3, cell / 14)
 
 
 def _lettering(cell: float) -> float:
-    return max(12, cell / 4.5)
+    return max(12, cell / 3.3)
 
 
 def plan_marks(route: Route, cell: float) -> tuple[Figure, ...]:
-    return (Line(route, PLAN, _stroke(cell), 0.85),)
+    return (Line(route, ROUTE, _stroke(cell)),)
 
 
 def route_marks(trip: Trip, rules: Ruleset) -> tuple[Figure, ...]:
     """The distance so far, beside the token, and the way ahead."""
     journey = trip.journey
     text = f"{phrases.distance(trip.km, rules)} · {phrases.moment(journey.time)}"
-    label = Label(ahead(journey.at, 0, trip.cell * 0.8), text, TEXT, _lettering(trip.cell))
+    label = Label(ahead(journey.at, 0, trip.cell * 1.25), text, TEXT, _lettering(trip.cell))
     if journey.stage in (Stage.ARRIVED, Stage.STOPPED):
         return (label,)
     return label, Line((journey.at, *journey.route), ROUTE, _stroke(trip.cell), 0.7)

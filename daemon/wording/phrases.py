@@ -11,7 +11,8 @@ from overland.rules.units import KM_PER_MILE
 
 
 def number(value: float, places: int = 2) -> str:
-    return f"{value:,.{places}f}".rstrip("0").rstrip(".")
+    whole, _, fraction = f"{value:,.{places}f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0')}".rstrip(".")
 
 
 def count(amount: float, noun: str) -> str:
@@ -19,25 +20,26 @@ def count(amount: float, noun: str) -> str:
     return f"{shown} {noun}{'' if shown == '1' else 's'}"
 
 
-def distance(km: float, rules: Ruleset) -> str:
+def distance(km: float, rules: Ruleset, rough: bool = False) -> str:
     amount = km / KM_PER_MILE if rules.unit == "mi" else km
-    return f"{number(amount, 3 if amount < 0.1 else 2 if amount < 10 else 1)} {rules.unit}"
+    places = 3 if amount < 0.1 else 2 if amount < 10 else 1
+    return f"{number(amount, places - rough)} {rules.unit}"
 
 
 def duration(minutes: float) -> str:
     hours, rest = divmod(round(minutes), 60)
     if not hours:
-        return f"{rest} min"
+        return "under a minute" if minutes and not rest else f"{rest} min"
     return f"{hours:,} h {rest} min" if rest else f"{hours:,} h"
 
 
 def time_of_day(seconds: float) -> str:
-    hours, minutes = divmod(round(seconds / 60) % (24 * 60), 60)
+    hours, minutes = divmod(round(seconds) % DAY // 60, 60)
     return f"{hours:02}:{minutes:02}"
 
 
 def world_day(seconds: float) -> int:
-    return round(seconds / 60) * 60 // DAY + 1
+    return round(seconds) // DAY + 1
 
 
 def moment(seconds: float) -> str:

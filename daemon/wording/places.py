@@ -9,6 +9,7 @@ from overland.rules.ruleset import Ruleset
 
 AT_A_PLACE = 0.75
 """Grid cells from a map note within which a party is there."""
+NEAR_A_PLACE = 2.5
 
 
 def whereabouts(reading: Reading, point: Point, rules: Ruleset) -> str:
@@ -22,5 +23,7 @@ def whereabouts(reading: Reading, point: Point, rules: Ruleset) -> str:
     pixels = math.dist(nearest.at, point)
     if pixels <= AT_A_PLACE * reading.scene.grid.size:
         return nearest.name
-    km = float(f"{pixels * reading.terrain.km_per_px:.2g}")
-    return f"{distance(km, rules)} {side(nearest.at, point)} of {nearest.name}"
+    if pixels <= NEAR_A_PLACE * reading.scene.grid.size:
+        return f"near {nearest.name}"
+    far = distance(pixels * reading.terrain.km_per_px, rules, rough=True)
+    return f"{far} {side(nearest.at, point)} of {nearest.name}"

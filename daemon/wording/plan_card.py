@@ -37,7 +37,6 @@ def plan_card(
     rules = pace.rules
     rows = [
         ("Distance", distance(sum(stretch.km for stretch in stretches), rules)),
-        ("Terrain", _terrain(stretches, rules)),
         ("On course", _time(odds.plain, day_hours)),
     ]
     if pace.navigator and any(stretch.way is None for stretch in stretches):
@@ -50,7 +49,7 @@ def plan_card(
     return Card(
         title,
         subtitle,
-        lines=_tips(advice, pace.party) if advice else (),
+        lines=(_terrain(stretches, rules), *(_tips(advice, pace.party) if advice else ())),
         rows=tuple(rows),
         buttons=(first_row, _OTHERWISE),
         footer=pace_line(pace),
@@ -104,7 +103,8 @@ def _terrain(stretches: Sequence["Stretch"], rules: Ruleset) -> str:
         runs, joiner = list(totals.items()), ", "
     if len(runs) == 1:
         return sentence(runs[0][0])
-    return sentence(joiner.join(f"{name} {distance(km, rules)}" for name, km in runs))
+    lengths = (f"{name} {distance(km, rules, rough=True)}" for name, km in runs)
+    return sentence(joiner.join(lengths))
 
 
 def _time(hours: float, day_hours: int) -> str:
