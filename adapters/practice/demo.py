@@ -33,9 +33,9 @@ def demo_world() -> Json:
             _named("Overland", role=ASSISTANT, color="#6b8e4e", _id="z" * 16),
         ],
         "actors": [
-            _character("Ayla", "Sam", "Elf", wisdom=14, trained=True),
-            _character("Brom", "Kim", "Dwarf", wisdom=12, trained=False),
-            _character("Cora", "Kim", "Halfling", wisdom=16, trained=True),
+            _character("Ayla", "Sam", "Elf", speed=6, wisdom=14, trained=True),
+            _character("Brom", "Kim", "Dwarf", speed=4, wisdom=12, trained=False),
+            _character("Cora", "Kim", "Halfling", speed=6, wisdom=16, trained=True),
             _group("The Company", "Sam", "Ayla", "Brom"),
             _group("The Scouts", "Kim", "Cora"),
             _named("Dire Wolf", type="npc", system={"attributes": {"movement": _walks(15)}}),
@@ -59,7 +59,7 @@ def _walks(metres: int | None) -> Json:
     return {"walk": metres, "units": "m" if metres else None}
 
 
-def _character(name: str, player: str, race: str, wisdom: int, trained: bool) -> Json:
+def _character(name: str, player: str, race: str, speed: int, wisdom: int, trained: bool) -> Json:
     """As dnd5e stores one: its speed is on its race, and its level on its class."""
     system = {
         "abilities": {"wis": {"value": wisdom}},
@@ -67,7 +67,7 @@ def _character(name: str, player: str, race: str, wisdom: int, trained: bool) ->
         "skills": {"sur": {"value": int(trained), "ability": "wis"}},
     }
     items = [
-        _named(race, type="race", system={"movement": _walks(6)}),
+        _named(race, type="race", system={"movement": _walks(speed)}),
         _named("Ranger" if trained else "Fighter", type="class", system={"levels": 3}),
     ]
     return _named(name, type="character", system=system, items=items, ownership={_id(player): 3})
@@ -106,7 +106,7 @@ def _scene(plan: Json) -> Json:
         notes=notes,
         tokens=[
             _token("The Company", "banner", 4.5, 8.35, disposition=1),
-            _token("The Scouts", "arrow", 19.5, 13.55, disposition=1),
+            _token("The Scouts", "arrow", 19.0, 13.6, disposition=1),
             _token("Dire Wolf", "paw", 11.5, 1.9, disposition=-1),
         ],
     )

@@ -45,6 +45,7 @@ function body(message) {
 function messageView(message) {
   const { _id, author, speaker, whisper } = message;
   const name = speaker.alias || nameOf(author);
+  const color = byId(game.world.users, author)?.color;
   const to = whisper.filter((id) => id !== author).map(nameOf);
   const onclick = () => game.write("ChatMessage", "delete", { ids: [_id] });
   return html(
@@ -56,7 +57,7 @@ function messageView(message) {
     html(
       "div",
       { class: "from" },
-      html("b", { style: { borderColor: byId(game.world.users, author)?.color } }, name),
+      html("b", {}, html("span", { class: "dot", style: { color } }), name),
       whisper.length && html("i", {}, `to ${to.join(", ") || "self"}`),
       game.isGM && html("button", { "aria-label": "Delete message", onclick }, "×"),
     ),

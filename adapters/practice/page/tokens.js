@@ -29,6 +29,9 @@ function paint(view, token) {
   const { look } = display(token);
   const side = token.disposition > 0 ? "friendly" : "hostile";
   const scale = (token.width * game.scene.grid.size) / 100;
+  const centre = centreOf(token);
+  const onNote = game.scene.notes.some((note) => apart(note, centre) < game.scene.grid.size);
+  const drop = onNote ? 108 : 74; // Clear of the note's own name.
   view.setAttribute("class", `token ${side} ${look ?? ""} ${owns(token) ? "owned" : ""}`);
   view.setAttribute("aria-label", token.name);
   view.setAttribute("opacity", token.hidden ? 0.5 : 1);
@@ -41,7 +44,7 @@ function paint(view, token) {
       svg("circle", { r: 39, class: "face" }),
       look ? glyph(look) : svg("text", { class: "initial" }, [...token.name][0]),
       // The second name is unseen: it keeps the token's box centred on the token.
-      [-76, 76].map((y) => svg("text", { y, class: "name", opacity: Number(y < 0) }, token.name)),
+      [drop, -drop].map((y) => svg("text", { y, class: "name", opacity: Number(y > 0) }, token.name)),
     ),
   );
 }
