@@ -16,6 +16,8 @@ from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS, Ruleset
 from overland.rules.words import fold
 
 EXAMPLE = Path(__file__).with_name("example.toml")
+IGNORE = "ignore"
+"""Assigned to a shape, this keeps it from being terrain whatever it is called."""
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 
@@ -148,7 +150,11 @@ def _check_kinds(settings: Settings, rules: Ruleset, path: Path) -> None:
     terrain = settings.terrain
     kinds = {
         "terrain.default": terrain.default,
-        **{f"terrain.shapes.{name}": kind for name, kind in terrain.shapes.items()},
+        **{
+            f"terrain.shapes.{n}": kind
+            for n, kind in terrain.shapes.items()
+            if fold(kind) != IGNORE
+        },
         **{f"terrain.colours.{colour}": kind for colour, kind in terrain.colours.items()},
         **{f"encounters.terrain.{kind}": kind for kind in settings.encounters.terrain},
     }

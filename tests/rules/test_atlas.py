@@ -43,9 +43,9 @@ def test_an_assignment_beats_a_name_and_a_name_beats_a_colour():
 
 
 def test_a_shape_can_be_ruled_out():
-    assert (
-        read(scene(Shape("inn", "The Forest", SQUARE)), SceneRulings({"inn": IGNORE})).kinds == {}
-    )
+    inn = scene(Shape("inn", "The Forest", SQUARE))
+    assert read(inn, SceneRulings({"inn": IGNORE})).kinds == {}
+    assert read(inn, shapes={"the forest": "Ignore"}).kinds == {}
 
 
 def test_only_roads_and_tracks_can_be_lines():
