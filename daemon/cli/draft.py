@@ -1,0 +1,103 @@
+"""The config file that `overland init` writes, with the example's comments."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.items import Table
+
+from overland.adapters.registry import tabletop_names
+from overland.config.files import read_text
+from overland.config.settings import EXAMPLE, Config, build_config
+from overland.rules.errors import InputError
+
+_COMMENT_COLUMN = 31
+
+
+@dataclass
+class Draft:
+    """The answers so far."""
+
+    path: Path
+    tabletop: str
+    section: Mapping[str, str | int]
+    rules: str | None = None
+    scale: str | None = None
+    token: str | None = None
+    members: list[dict[str, object]] = field(default_factory=list)
+
+    def config(self) -> Config:
+        """Raises `InputError` if the answers would not load."""
+        return build_config(self._document().unwrap(), self.path, tabletop_names())
+
+    def save(self) -> None:
+        self.config()
+        text = tomlkit.dumps(self._document())
+        try:
+            self.path.write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {self.path}: {error.strerror}. Save this there yourself:\n\n{text}"
+            ) from None
+
+    def begin(self) -> Path | None:
+        """Save for the first time. A file in the way gets a backup name, which is returned."""
+        self.config()
+        backup = _set_aside(self.path) if self.path.exists() else None
+        self.save()
+        return backup
+
+    def _document(self) -> tomlkit.TOMLDocument:
+        text = read_text(EXAMPLE)
+        for key, value in (("rules", self.rules), ("scale", self.scale)):
+            text = _switch_on(text, key, value) if value else text
+        example: Any = tomlkit.parse(text)
+        document = tomlkit.document()
+        document.add(tomlkit.comment("Restart Overland after changing this file."))
+        document.add(tomlkit.comment("`overland doctor` checks it. No password belongs in it."))
+        document[self.tabletop] = _table(self.section, {})
+        for name, table in example.items():
+            if name == "party" and self.token:
+                document[name] = [self._party(table[0]["member"][0])]
+            elif name not in ("party", *tabletop_names()):
+                document[name] = table
+        return document
+
+    def _party(self, example_member: Any) -> Table:
+        party = _table({"token": self.token}, {})
+        notes = {key: example_member.item(key).trivia.comment for key in example_member}
+        if self.members:
+            first, *rest = self.members
+            party["member"] = [_table(first, notes), *(_table(member, {}) for member in rest)]
+        return party
+
+
+def _switch_on(text: str, key: str, value: str) -> str:
+    """Give a value to a key that the example has commented out."""
+    line = f"{key} = {tomlkit.item(value).as_string()}".ljust(_COMMENT_COLUMN - 1)
+    return re.sub(rf'(?m)^# {key} = "[^"]*" *', lambda _: f"{line} ", text)
+
+
+def _table(keys: Mapping[str, Any], notes: Mapping[str, str]) -> Table:
+    table = tomlkit.table()
+    for key, value in keys.items():
+        item = tomlkit.item(value)
+        if notes.get(key):
+            item.comment(notes[key])
+            width = len(f"{key} = {item.as_string()}")
+            item.trivia.comment_ws = " " * max(2, _COMMENT_COLUMN - width)
+        table[key] = item
+    return table
+
+
+def _set_aside(path: Path) -> Path:
+    """Rename a file to the first backup name that is free."""
+    backups = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+    try:
+        return path.rename(next(backup for backup in backups if not backup.exists()))
+    except OSError as error:
+        raise InputError(f"Cannot replace {path}: {error.strerror}.") from None
