@@ -12,6 +12,7 @@ from overland.adapters.world import Token
 from overland.config.settings import Config
 from overland.daemon.atlas import Reading, places, read_scene
 from overland.daemon.cli.terminal import printable
+from overland.daemon.wording.phrases import number
 from overland.rules.errors import InputError
 from overland.rules.party import Pace
 from overland.rules.plane import Point
@@ -54,6 +55,12 @@ def pace_of(config: Config, party: str | None) -> Pace:
     if not chosen.members:
         raise InputError(f'{config.path}: "{chosen.token}" has no members. Add a [[party.member]].')
     return Pace(chosen.party(), config.rules)
+
+
+def describe(pace: Pace) -> str:
+    """Who sets the party's speed, and who rolls what."""
+    guide = f"{pace.navigator.name} navigates with {pace.dice}" if pace.navigator else None
+    return f"Speed {number(pace.speed)}, set by {pace.slowest.name}. {guide or 'Nobody navigates'}."
 
 
 def find_point(text: str, reading: Export) -> Point:

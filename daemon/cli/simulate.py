@@ -8,7 +8,14 @@ from typing import Annotated
 
 import typer
 
-from overland.daemon.cli.offline import PartyName, SceneFile, find_point, pace_of, read_map
+from overland.daemon.cli.offline import (
+    PartyName,
+    SceneFile,
+    describe,
+    find_point,
+    pace_of,
+    read_map,
+)
 from overland.daemon.cli.options import DEFAULT_CONFIG, ConfigFile, Json, read_config
 from overland.daemon.cli.terminal import plain_console, printable
 from overland.daemon.wording import phrases
@@ -142,9 +149,7 @@ def _print_table(log: Sequence[Walked], end: Journey, pace: Pace) -> None:
         table.add_row(*map(printable, cells), style=None if hour.bearing is None else "red")
 
     console = plain_console()
-    guide = f"{pace.navigator.name} navigates with {pace.dice}" if pace.navigator else None
-    heading = f"Speed {phrases.number(pace.speed)}, set by {pace.slowest.name}."
-    console.print(printable(f"{heading} {guide or 'Nobody navigates'}."), soft_wrap=True)
+    console.print(printable(describe(pace)), soft_wrap=True)
     if log:
         console.print(table)
     km = phrases.distance(sum(fact.hour.km for fact in log), rules)
