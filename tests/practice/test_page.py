@@ -141,3 +141,30 @@ async def test_secrets_the_clock_and_a_restart(table, page, other):
     await other.set_clock(25.5 * 3600)
     await expect(page.get_by_role("timer")).to_have_text("Day 2, 01:30")
     await expect(page).to_have_title("Kim · Practice table")
+
+
+async def test_zooming_panning_and_abandoning_a_drag(page, other):
+    async def cell_width():
+        return (await on_screen(page, (100, 0)))[0] - (await on_screen(page, (0, 0)))[0]
+
+    async def zoomed():
+        return await cell_width() > 1.5 * whole_map
+
+    whole_map, spot = await cell_width(), await on_screen(page, (800, 900))
+    await page.mouse.move(*spot)
+    await page.mouse.wheel(0, -300)
+    await eventually(zoomed)
+    assert await on_screen(page, (800, 900)) == pytest.approx(spot, abs=3)
+    await page.mouse.down()
+    await page.mouse.move(spot[0] + 40, spot[1])
+    await page.mouse.up()
+    assert await on_screen(page, (800, 900)) == pytest.approx([spot[0] + 40, spot[1]], abs=3)
+
+    x, y = other.token_at("The Company")
+    await page.get_by_role("button", name="The Company").hover()
+    await page.mouse.down()
+    await page.mouse.move(*spot)
+    await page.keyboard.press("Escape")
+    await page.mouse.up()
+    await page.keyboard.press("ArrowUp")
+    await eventually(lambda: other.token_at("The Company") == (x, y - 100))

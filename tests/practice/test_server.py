@@ -205,3 +205,23 @@ async def test_in_a_process_of_its_own(tmp_path):
     finally:
         process.kill()
         await process.wait()
+
+
+async def test_the_login_quirks(http):
+    quirks = Quirks(
+        join_page_redirects=True,
+        join_renews_cookie=True,
+        join_data_lists_active_users=False,
+        empty_password_allowed=False,
+        v12_session_in_query=False,
+    )
+    async with PracticeTable(world(), "12.331", quirks=quirks) as table:
+        page = await http.get(f"{table.url}/join", allow_redirects=False)
+        old = page.cookies["session"].value
+        assert (page.status, (await join(http, table)).status) == (302, 401)
+        cookie = {"Cookie": f"session={old}"}
+        reply = await join(http, table, cookie, userid=id_of("Overland"), password="secret")
+        async with socket(http, table, cookie=reply.cookies["session"].value) as (ws, greeting):
+            assert greeting["sessionId"] != old
+            await ws.send_str('420["getJoinData"]')
+            assert "activeUsers" not in await ws.receive_str()
