@@ -47,8 +47,16 @@ async def _guide(interview: TerminalInterview, path: Path) -> None:
     if backup := draft.begin():
         interview.say(f"Your old config is now {backup}.")
 
-    async with AsyncExitStack() as stack:
-        await Muster(interview, draft, await _connect(interview, driver, draft, stack)).run()
+    try:
+        async with AsyncExitStack() as stack:
+            await Muster(interview, draft, await _connect(interview, driver, draft, stack)).run()
+        _choose_dice(interview, draft)
+    except typer.Abort:
+        interview.say(f"\nYour answers so far are in {path}.")
+        raise
+
+
+def _choose_dice(interview: TerminalInterview, draft: Draft) -> None:
     interview.heading("The Survival check")
     draft.rules = _DICE[
         interview.choose("Which dice does your game use?", list(_DICE), "choice", "1")

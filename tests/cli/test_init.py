@@ -165,7 +165,7 @@ def test_a_link_that_drops_between_questions_is_made_again(overland, table, monk
 
 def test_breaking_off_keeps_the_answers_so_far(overland, table):
     ran = overland("init", typed=[*log_in(table), "1", "y", "y", "25 ft"])
-    assert ran.code == 1
+    assert (ran.code, "answers so far are in overland.toml" in ran.out) == (1, True)
     assert [member["name"] for member in written()["party"][0]["member"]] == ["Ayla"]
 
 
