@@ -21,6 +21,9 @@ def close_seams(
 
     `probes` has four ranks for a piece: just left, just right, a seam left and a seam right.
     """
+    uniform = [probes[0][0]] * 4
+    if probes.count(uniform) == len(probes):
+        return uniform[:1] * len(probes)
 
     def weaker(one: int, other: int) -> int:
         """Of two sides, the weaker, unless it is impassable: a shore can be walked along."""

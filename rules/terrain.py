@@ -120,18 +120,16 @@ class TerrainMap:
         legs = Legs(route, overrun=4 * SEAM)
         if not len(legs.index):
             return []
-        line, enter, leave = self._corridors.followed(legs)
-        cuts = np.concatenate([legs.ends, self._outlines.crossings(legs, SEAM), enter, leave])
+        followed = self._followed(legs)
+        cuts = np.concatenate([legs.ends, self._outlines.crossings(legs, SEAM), *followed.values()])
         cuts.sort()
         cuts = cuts[np.concatenate([[True], cuts[1:] - cuts[:-1] > _HAIR])]
         middles = (cuts[:-1] + cuts[1:]) / 2
         leg = legs.holding(middles)
 
         probes = self._probe(legs, leg, middles)
-        for way in set(self._line_ranks[line].tolist()):
-            mine = self._line_ranks[line] == way
-            entered = np.searchsorted(np.sort(enter[mine]), middles)
-            inside = entered > np.searchsorted(np.sort(leave[mine]), middles)
+        for way, stations in followed.items():
+            inside = np.searchsorted(stations, middles) % 2 == 1
             probes[inside, :, 1] = np.minimum(probes[inside, :, 1], way)
 
         grounds, ways = probes[..., 0].tolist(), probes[..., 1].tolist()
@@ -149,6 +147,17 @@ class TerrainMap:
             )
             stretches += self._join(route, at, surfaces, shares[own])
         return stretches
+
+    def _followed(self, legs: Legs) -> dict[int, Floats]:
+        """For each rank of way, the stations at which its lines are joined and left, in turn."""
+        line, enter, leave = self._corridors.followed(legs)
+        ranks, followed = self._line_ranks[line], {}
+        for way in set(ranks.tolist()):
+            joins, leaves = np.sort(enter[ranks == way]), np.sort(leave[ranks == way])
+            gap = joins[1:] > leaves[:-1]
+            stations = np.concatenate([joins[:1], joins[1:][gap], leaves[:-1][gap], leaves[-1:]])
+            followed[way] = np.sort(stations)
+        return followed
 
     def _probe(self, legs: Legs, leg: Ints, stations: Floats) -> Ints:
         """The ranks of the areas just to each side of every station, and a seam away."""
