@@ -11,9 +11,12 @@ import shapely
 from numpy.typing import NDArray
 
 from overland.rules.outlines import Floats, Ints, segments
-from overland.rules.terrain import SEAM, TerrainMap
+from overland.rules.plane import Box
+from overland.rules.seams import SEAM
+from overland.rules.terrain import TerrainMap
 
 T = TypeVar("T")
+Flags = NDArray[np.bool_]
 Spots = NDArray[np.complex128]
 """Points as x + yj, which makes their geometry plain arithmetic."""
 
@@ -39,6 +42,12 @@ def runs_of(counts: Ints) -> tuple[Ints, Ints]:
     """For runs of these lengths laid end to end: each item's run, and its place in that run."""
     run = np.repeat(np.arange(len(counts)), counts)
     return run, np.arange(len(run)) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def within(spots: Spots, bounds: Box) -> Flags:
+    left, top, right, bottom = bounds
+    x, y = spots.real, spots.imag
+    return (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
 
 
 class Raster:

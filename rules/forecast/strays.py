@@ -7,7 +7,7 @@ from overland.rules.forecast.expected import STANDSTILL, hours_per_km
 from overland.rules.outlines import Floats, Ints
 from overland.rules.party import Pace
 from overland.rules.plane import COMPASS
-from overland.rules.raster import Spots, raster_of
+from overland.rules.raster import Spots, raster_of, within
 from overland.rules.ruleset import IMPASSABLE
 from overland.rules.terrain import TerrainMap
 
@@ -71,10 +71,8 @@ class Strays:
         step = max(self._speeds.max(), STANDSTILL) * hours / (km_per_px * _STEPS_OUT)
         along = step[:, None] * (np.arange(_STEPS_OUT) + 0.5)
         points = start[:, None] + _HEADINGS[:, None, None] * along
-        left, top, right, bottom = self._terrain.bounds
-        x, y = points.real, points.imag
         speeds = self._speeds[self._raster.at(points)]
-        speeds[(x < left) | (x > right) | (y < top) | (y > bottom)] = 0
+        speeds[~within(points, self._terrain.bounds)] = 0
         needed = (step * km_per_px)[:, None] / np.maximum(speeds, STANDSTILL)
         spare = hours[:, None] - (np.cumsum(needed, axis=-1) - needed)
         walked: Floats = (spare / needed).clip(0, 1).sum(axis=-1) * step

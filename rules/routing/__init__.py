@@ -7,14 +7,20 @@ import numpy as np
 from overland.rules.checks import Result
 from overland.rules.errors import InputError
 from overland.rules.forecast.expected import odds_of
+from overland.rules.outlines import Floats
 from overland.rules.party import Pace
 from overland.rules.plane import Point, Route
+from overland.rules.raster import Spots
 from overland.rules.routing.chart import Chart, chart_of
 from overland.rules.routing.gauge import route_of
 from overland.rules.routing.polish import Polisher
-from overland.rules.routing.search import Search
+from overland.rules.routing.search import Path, Search
 from overland.rules.ruleset import IMPASSABLE
 from overland.rules.terrain import TerrainMap
+
+_NEAR = 8
+_HOPELESS = 2
+"""Past `_NEAR` spacings, a line this many times slower without roads is not worth a survey."""
 
 _latest: WeakKeyDictionary[Chart, Search] = WeakKeyDictionary()
 """The graph as weighed for the last party that searched it."""
@@ -49,5 +55,26 @@ def way_round(terrain: TerrainMap, pace: Pace, start: Point, goal: Point) -> Rou
         search = _latest.get(chart)
         if not search or search.toll != toll or not np.array_equal(search.prices, prices):
             search = _latest[chart] = Search(chart, prices, toll)
-        path = search.path(terrain, chart, complex(*start), complex(*goal))
-        return route_of(Polisher(terrain, chart, prices).polish(path)) if path else None
+        ends = np.array([complex(*start), complex(*goal)])
+        found = search.path(terrain, chart, *ends)
+        if found:
+            found = Polisher(terrain, chart, prices).polish(found)
+        options = (found, _straight(terrain, chart, prices, ends, found))
+    best = min(filter(None, options), key=lambda path: path.cost(toll), default=None)
+    return route_of(best.spots) if best else None
+
+
+def _straight(
+    terrain: TerrainMap, chart: Chart, prices: Floats, ends: Spots, rival: Path | None
+) -> Path | None:
+    """The straight line, which may run beside roads that the graph would walk over to."""
+    leg = ends[:1], ends[1:]
+    far = abs(ends[1] - ends[0]) > _NEAR * chart.spacing
+    if (
+        rival
+        and far
+        and chart.gauge.estimate(*leg).hours(prices)[0] > _HOPELESS * rival.hours.sum()
+    ):
+        return None
+    measure = chart.gauge.survey(terrain, *leg)
+    return None if measure.blocked[0] else Path(ends, measure.hours(prices), measure.followed)

@@ -9,9 +9,9 @@ from scipy.sparse import coo_array, triu
 from scipy.spatial import Delaunay, KDTree
 
 from overland.rules.outlines import Floats, Ints
-from overland.rules.raster import Spots, once_per_map
+from overland.rules.raster import Flags, Spots, once_per_map, within
 from overland.rules.routing import landmarks
-from overland.rules.routing.gauge import Flags, Gauge, Measure, points_of
+from overland.rules.routing.gauge import Gauge, Measure, points_of
 from overland.rules.terrain import TerrainMap
 
 _LATTICE = 7_000
@@ -35,11 +35,14 @@ class Chart:
         shores = landmarks.along_shores(self.gauge.water, terrain.bounds, self.spacing)
         drawn, index = np.unique(np.concatenate([ways, shores]), return_inverse=True)
         lines = index.reshape(-1, 2)
-        self.nodes = self._fill_in(terrain, drawn)
+        landings = landmarks.landings(np.unique(ways[self.gauge.wet(ways)]), shores)
+        self.nodes = self._fill_in(terrain, np.append(drawn, landings))
         self.on_way = self._in_way_areas(terrain)
         self.on_way[lines[: len(ways)]] = True
         self.tree = KDTree(points_of(self.nodes))
         self.way_tree = KDTree(points_of(self.nodes[self.on_way]))
+        self.reach = min((line.reach for line in terrain.way_lines), default=0.0)
+        """How far a route can be from any line of road or track, and still follow it."""
 
         exact, rough = self._legs(lines[: len(ways)], lines[len(ways) :])
         self._measures: list[Measure] = []
@@ -58,15 +61,13 @@ class Chart:
 
     def _fill_in(self, terrain: TerrainMap, nodes: Spots) -> Spots:
         """Add the borders between grounds, then a lattice, wherever there is room on dry land."""
-        left, top, right, bottom = terrain.bounds
         borders = landmarks.beside_borders(terrain, self.gauge.raster, self.spacing)
         _, apart = np.unique((borders * (3 / self.spacing)).round(), return_index=True)
         for spots, room in (
             (borders[apart], self.spacing / 8),
             (landmarks.lattice(terrain.bounds, self.spacing), self.spacing * 0.6),
         ):
-            x, y = spots.real, spots.imag
-            inside = (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
+            inside = within(spots, terrain.bounds)
             alone = KDTree(points_of(nodes)).query(points_of(spots))[0] > room
             nodes = np.append(nodes, spots[inside & alone & ~self.gauge.wet(spots)])
         return nodes

@@ -11,12 +11,10 @@ from overland.rules.forecast.expected import hours_per_km
 from overland.rules.outlines import Floats, Ints
 from overland.rules.party import Pace
 from overland.rules.plane import Route
-from overland.rules.raster import Spots, raster_of, runs_of
+from overland.rules.raster import Flags, Spots, raster_of, runs_of
 from overland.rules.routing.water import water_of
 from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS
 from overland.rules.terrain import TerrainMap
-
-Flags = NDArray[np.bool_]
 
 _WAYS = (None, *WAYS)
 
@@ -87,7 +85,7 @@ class Gauge:
         blocked = np.zeros(len(starts), bool)
         blocked[leg[self._damp.take(cells)]] = True
         doubtful = np.stack([starts[blocked], ends[blocked]], axis=1)
-        lines = shapely.linestrings(doubtful.view(float).reshape(-1, 2, 2))
+        lines = shapely.linestrings(points_of(doubtful))
         blocked[blocked] = shapely.intersects(self.water, lines)
         followed = np.zeros(len(starts), bool)
         return Measure(leg[first], surface[first].astype(np.intp), pixels, blocked, followed)

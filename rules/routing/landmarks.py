@@ -7,7 +7,7 @@ from shapely.geometry.base import BaseGeometry
 from overland.rules.outlines import segments
 from overland.rules.plane import Box
 from overland.rules.raster import Raster, Spots
-from overland.rules.routing.gauge import spots_of
+from overland.rules.routing.gauge import points_of, spots_of
 from overland.rules.routing.water import grown, joined
 from overland.rules.ruleset import IMPASSABLE, WAYS
 from overland.rules.terrain import TerrainMap
@@ -15,6 +15,7 @@ from overland.rules.terrain import TerrainMap
 _DETAIL = 0.75
 """Pixels by which a line may be straightened."""
 _CLEAR = _DETAIL + 0.25
+_LANDING = 6.0
 
 
 def along_ways(terrain: TerrainMap, spacing: float) -> Spots:
@@ -32,7 +33,7 @@ def along_ways(terrain: TerrainMap, spacing: float) -> Spots:
     links = spots_of(segments(shapely.shortest_line(tips[tip], parts[other]))[0])
     gaps = np.diff(links)[:, 0]
     links[:, 1] += 1e-6 * gaps / np.abs(gaps)  # so that it crosses, whatever the rounding
-    bridges = shapely.linestrings(links[np.abs(gaps) > 1e-6].view(float).reshape(-1, 2, 2))
+    bridges = shapely.linestrings(points_of(links[np.abs(gaps) > 1e-6]))
     return _cut_up(
         shapely.union_all(np.append(parts, np.asarray(bridges))), terrain.bounds, spacing * 0.7
     )
@@ -43,6 +44,16 @@ def along_shores(water: BaseGeometry, bounds: Box, spacing: float) -> Spots:
     if water.is_empty:
         return np.empty((0, 2), complex)
     return _cut_up(grown(water, _CLEAR).simplify(_DETAIL).boundary, bounds, spacing)
+
+
+def landings(wet: Spots, shores: Spots) -> Spots:
+    """The nearest point of the shore to each place where a way is only just in the water."""
+    lines = np.asarray(shapely.linestrings(points_of(shores)))
+    points = np.asarray(shapely.points(points_of(wet)))
+    point, line = shapely.STRtree(lines).query_nearest(points, max_distance=_LANDING)
+    return spots_of(
+        shapely.get_coordinates(shapely.shortest_line(points[point], lines[line]))[1::2]
+    )
 
 
 def beside_borders(terrain: TerrainMap, raster: Raster, spacing: float) -> Spots:
@@ -75,8 +86,7 @@ def lattice(bounds: Box, spacing: float) -> Spots:
         np.linspace(left, right, int((right - left) / spacing) + 3)[:-1],
         np.linspace(top, bottom, int((bottom - top) / spacing) + 3),
     )
-    x[::2] += x[0, 1] - x[0, 0]
-    x[::2] -= (x[1, 1] - x[1, 0]) / 2
+    x[::2] += (x[0, 1] - x[0, 0]) / 2
     spots: Spots = (x + 1j * y).ravel()
     return spots
 

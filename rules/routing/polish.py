@@ -1,12 +1,13 @@
 """Turns a path through the graph into a route: any angle, and few waypoints."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 import shapely
 
 from overland.rules.outlines import Floats, Ints
-from overland.rules.raster import Spots
+from overland.rules.raster import Flags, Spots, within
 from overland.rules.routing.chart import Chart
 from overland.rules.routing.gauge import points_of
 from overland.rules.routing.search import Path
@@ -23,11 +24,11 @@ class Polisher:
     def __init__(self, terrain: TerrainMap, chart: Chart, prices: Floats) -> None:
         self._terrain, self._chart, self._prices = terrain, chart, prices
 
-    def polish(self, path: Path) -> Spots:
+    def polish(self, path: Path) -> Path:
         path = self._cut_corners(path)
         for turn, radius in enumerate(_RADII):
             path = self._nudge(path, radius * self._chart.spacing * 1j ** (turn / 2))
-        return self._straighten_ways(self._cut_corners(path))
+        return self._ease_joins(self._straighten_ways(self._cut_corners(path)))
 
     def _hours(self, starts: Spots, ends: Spots) -> Floats:
         return self._chart.gauge.estimate(starts, ends).hours(self._prices)
@@ -62,24 +63,49 @@ class Polisher:
         return Path(path.spots[kept], spent_on, path.followed[kept[:-1]])
 
     def _nudge(self, path: Path, step: complex) -> Path:
-        """Move each waypoint in the wild by a step or not at all, in the best combination."""
+        """Move each waypoint in the wild by a step, or not at all."""
         loose = np.concatenate([[False], ~path.followed[:-1] & ~path.followed[1:], [False]])
+        choices = path.spots[:, None] + step * _NUDGES
+        return self._choose(path, loose, choices, lambda _, *legs: self._hours(*legs))
+
+    def _ease_joins(self, path: Path) -> Path:
+        """Join and leave each line of road near the edge of its corridor, not at its middle."""
+        joins = np.concatenate([[False], path.followed[:-1] != path.followed[1:], [False]])
+        back, on = (np.roll(path.spots, shift) - path.spots for shift in (1, -1))
+        leaving = np.append(False, path.followed)
+        way, wild = np.where(leaving, back, on), np.where(leaving, on, back)
+        along = np.exp(1j * np.angle(way))
+        aside = 1j * along * np.sign((wild / along).imag)
+        depth = np.minimum(np.abs((wild / along).imag), 0.9 * self._chart.reach)
+        outward = np.exp(1j * np.angle(wild)) * np.minimum(np.abs(wild), self._chart.reach) * 0.9
+        moves = np.column_stack([0 * along, aside * depth, outward])
+
+        def hours(leg: Ints, starts: Spots, ends: Spots) -> Floats:
+            gauge = self._chart.gauge
+            measure = gauge.survey(self._terrain, starts, ends)
+            # A way must still be followed, and a bridge crossed where it is drawn.
+            spoilt = ~measure.followed | gauge.estimate(starts, ends).blocked
+            return np.where(path.followed[leg] & spoilt, np.inf, measure.hours(self._prices))
+
+        return self._choose(path, joins & (depth > 0), path.spots[:, None] + moves, hours)
+
+    def _choose(
+        self, path: Path, loose: Flags, choices: Spots, cost: Callable[[Ints, Spots, Spots], Floats]
+    ) -> Path:
+        """The best combination of choices for the loose waypoints. The first choice is to stay."""
         if not loose.any():
             return path
-        choices = path.spots[:, None] + step * _NUDGES
-        left, top, right, bottom = self._terrain.bounds
-        x, y = choices.real, choices.imag
-        allowed = loose[:, None] & (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
+        allowed = loose[:, None] & within(choices, self._terrain.bounds)
         allowed[:, 0] = True
         tried = allowed[:-1, :, None] & allowed[1:, None, :]
         tried[:, 0, 0] = False
         leg, one, other = np.nonzero(tried)
         hours = np.full(tried.shape, np.inf)
-        hours[tried] = self._hours(choices[leg, one], choices[leg + 1, other])
+        hours[tried] = cost(leg, choices[leg, one], choices[leg + 1, other])
         hours[:, 0, 0] = path.hours
 
         moving = np.flatnonzero(loose[:-1] | loose[1:]).tolist()
-        so_far, came_from = np.zeros(len(_NUDGES)), []
+        so_far, came_from = np.zeros(choices.shape[1]), []
         for index in moving:
             totals = so_far[:, None] + hours[index]
             came_from.append(totals.argmin(axis=0))
@@ -90,12 +116,11 @@ class Polisher:
         every = np.arange(len(choices))
         return Path(choices[every, picks], hours[every[:-1], picks[:-1], picks[1:]], path.followed)
 
-    def _straighten_ways(self, path: Path) -> Spots:
+    def _straighten_ways(self, path: Path) -> Path:
         """Drop waypoints along the ways, where a survey finds that the way is still followed."""
-        reaches = (line.reach for line in self._terrain.way_lines)
-        leeway = min(reaches, default=self._chart.spacing) / 2
+        leeway = (self._chart.reach or self._chart.spacing) / 2
         elapsed = np.append(0, np.cumsum(path.hours))
-        kept = np.ones(len(path.spots), bool)
+        kept, hours = np.ones(len(path.spots), bool), path.hours.copy()
         spans = _runs(path.followed, True)
         for tolerance in (leeway, leeway / 4, 1e-3):
             chords = [
@@ -110,17 +135,19 @@ class Polisher:
                 break
             firsts, lasts = np.array(chords).T
             measure = self._chart.gauge.survey(self._terrain, path.spots[firsts], path.spots[lasts])
-            quick = measure.hours(self._prices) <= (elapsed[lasts] - elapsed[firsts]) * _NO_WORSE
+            spent = measure.hours(self._prices)
+            good = measure.followed & (spent <= (elapsed[lasts] - elapsed[firsts]) * _NO_WORSE)
+            hours[firsts[good]] = spent[good]
             spans = []
-            for (first, last), good in zip(chords, measure.followed & quick, strict=True):
-                if good:
+            for (first, last), accepted in zip(chords, good, strict=True):
+                if accepted:
                     kept[first + 1 : last] = False
                 else:
                     spans.append((first, last))
-        return path.spots[kept]
+        return Path(path.spots[kept], hours[kept[:-1]], path.followed[kept[:-1]])
 
 
-def _runs(flags: np.ndarray, value: bool) -> list[tuple[int, int]]:
+def _runs(flags: Flags, value: bool) -> list[tuple[int, int]]:
     """Where each run of `value` starts and stops."""
     changes = np.flatnonzero(np.diff(flags == value, prepend=False, append=False)).tolist()
     return list(zip(changes[::2], changes[1::2], strict=True))

@@ -7,16 +7,13 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from overland.rules.outlines import Floats, Ints
-from overland.rules.raster import Spots
+from overland.rules.raster import Flags, Spots
 from overland.rules.routing.chart import Chart
-from overland.rules.routing.gauge import Flags
 from overland.rules.terrain import TerrainMap
 
 _NEAREST = (20, 200)
 """How many nodes an end of the route is joined to; and how many if none of those can be reached."""
 _NEAREST_WAYS = 6
-_SURVEYED = 6
-"""A straight line up to this many spacings long is tried as well."""
 
 
 class Path(NamedTuple):
@@ -24,6 +21,10 @@ class Path(NamedTuple):
     hours: Floats
     followed: Flags
     """For each leg: whether all of it is on roads and tracks."""
+
+    def cost(self, toll: float) -> float:
+        changes = np.count_nonzero(np.diff(self.followed, prepend=True, append=True))
+        return float(self.hours.sum() + changes * toll)
 
 
 class _Door(NamedTuple):
@@ -60,24 +61,13 @@ class Search:
         rows = np.searchsorted(tails[order], np.arange(self._source + 2)).astype(np.int32)
         weights = np.concatenate([hours, hours, np.zeros(spare)])[order]
         self._graph = csr_array((weights, heads[order], rows), (self._source + 1,) * 2)
-        self._usual = (
-            float(np.median(hours / np.abs(np.diff(self._spots[legs])[:, 0]).clip(1)))
-            if len(legs)
-            else 0.0
-        )
+        lengths = np.abs(np.diff(self._spots[legs])[:, 0])
+        self._usual = float(np.median(hours / lengths.clip(1))) if len(legs) else 0.0
+        """Hours a pixel."""
 
     def path(self, terrain: TerrainMap, chart: Chart, start: complex, goal: complex) -> Path | None:
         out, home = (self._door(terrain, chart, end) for end in (start, goal))
-        found = [self._through(len(chart.nodes), start, out, goal, home)]
-        if abs(goal - start) < _SURVEYED * chart.spacing or not found[0]:
-            line = chart.gauge.survey(terrain, np.array([start]), np.array([goal]))
-            if not line.blocked[0]:
-                found.append(Path(np.array([start, goal]), line.hours(self.prices), line.followed))
-        return min(filter(None, found), key=self._cost, default=None)
-
-    def _cost(self, path: Path) -> float:
-        changes = np.count_nonzero(np.diff(path.followed, prepend=True, append=True))
-        return float(path.hours.sum() + changes * self.toll)
+        return self._through(len(chart.nodes), start, out, goal, home)
 
     def _door(self, terrain: TerrainMap, chart: Chart, end: complex) -> _Door:
         gauge, point = chart.gauge, (end.real, end.imag)

@@ -7,7 +7,8 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from overland.rules.ruleset import IMPASSABLE
-from overland.rules.terrain import SEAM, TerrainMap
+from overland.rules.seams import SEAM
+from overland.rules.terrain import TerrainMap
 
 _DETAIL = 0.25
 _MARGIN = SEAM + 2 * _DETAIL
