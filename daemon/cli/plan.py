@@ -1,0 +1,66 @@
+"""`overland plan`: the fastest route and its odds, with no tabletop."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from overland.daemon.cli.offline import PartyName, SceneFile, find_point, pace_of, read_map
+from overland.daemon.cli.options import DEFAULT_CONFIG, ConfigFile, Json, read_config
+from overland.daemon.cli.terminal import printable
+from overland.rules.trek import survey_route
+
+_POINT = "X,Y in pixels, or a place's name."
+
+
+def command(
+    scene: SceneFile,
+    start: Annotated[str, typer.Argument(metavar="FROM", help=_POINT)],
+    goal: Annotated[str, typer.Argument(metavar="TO", help=_POINT)],
+    config_file: ConfigFile = DEFAULT_CONFIG,
+    party: PartyName = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw the route, as a PNG.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Find the fastest route between two points, and its odds."""
+    config = read_config(config_file)
+    pace = pace_of(config, party)
+    reading = read_map(scene, config)
+    ends = find_point(start, reading), find_point(goal, reading)
+
+    # These load slowly, and neither --help nor a mistyped name should wait for them.
+    from overland.daemon.advisor import Advice
+    from overland.daemon.wording.plan_card import plan_card
+    from overland.rules.forecast import better_roles, forecast
+    from overland.rules.routing import fastest
+
+    terrain = reading.terrain
+    route = fastest(terrain, pace, *ends)
+    stretches = survey_route(terrain, route)
+    odds = forecast(terrain, pace, route, stretches)
+    if picture:
+        from overland.daemon.picture import draw_map
+
+        draw_map(reading, config.rules, picture, route)
+    if as_json:
+        hours = {name: getattr(odds, name) for name in ("plain", "median", "p90", "mean")}
+        report = {
+            "route": route,
+            "km": round(sum(stretch.km for stretch in stretches), 9),
+            "hours": {name: round(figure, 9) for name, figure in hours.items()},
+            "lost_chance": round(odds.lost_chance, 9),
+        }
+        typer.echo(json.dumps(report))
+        return
+
+    roles, faster = better_roles(terrain, pace, route, stretches) or (None, odds)
+    advice = Advice(roles=roles, roles_save=odds.mean - faster.mean)
+    day = config.settings.travel.day_hours
+    card = plan_card(f"{start} to {goal}", "", stretches, odds, pace, day, advice, True)
+    rows = (*card.rows, ("Route", " ".join(f"{x:.1f},{y:.1f}" for x, y in route)))
+    width = max(len(label) for label, _ in rows)
+    table = (f"{label:{width}}  {value}" for label, value in rows)
+    typer.echo(printable("\n".join([card.title, card.footer, "", *table, *card.lines])))
