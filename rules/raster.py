@@ -1,7 +1,7 @@
 """A map's grounds on a fine grid, for estimates that look at thousands of places at once."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from threading import Lock
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -44,6 +44,14 @@ def runs_of(counts: Ints) -> tuple[Ints, Ints]:
     return run, np.arange(len(run)) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
+def spots_of(points: Floats) -> Spots:
+    return points[..., 0] + 1j * points[..., 1]
+
+
+def points_of(spots: Spots) -> Floats:
+    return np.stack([spots.real, spots.imag], axis=-1)
+
+
 def within(spots: Spots, bounds: Box) -> Flags:
     left, top, right, bottom = bounds
     x, y = spots.real, spots.imag
@@ -63,7 +71,7 @@ class Raster:
         weakest_first = terrain.grounds[::-1]
         kinds = [self.kinds.index(ground.kind) for ground in weakest_first]
         flat = self.grid.reshape(-1)
-        for area, start, stop in self._spans([ground.geometry for ground in weakest_first]):
+        for area, start, stop in self.spans([ground.geometry for ground in weakest_first]):
             flat[start:stop] = kinds[area]
 
     def index(self, points: Spots) -> Ints:
@@ -79,7 +87,7 @@ class Raster:
         """Which of `kinds` is at each point."""
         return self.grid.take(self.index(points))
 
-    def _spans(self, areas: list[shapely.Geometry]) -> list[list[int]]:
+    def spans(self, areas: Sequence[shapely.Geometry]) -> list[list[int]]:
         """Each area in turn, with every run of the flattened grid that lies inside it."""
         parts, area = shapely.get_parts(np.array(areas, object), return_index=True)
         rings, part = shapely.get_rings(parts, return_index=True)

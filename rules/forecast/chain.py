@@ -1,23 +1,19 @@
 """A journey as a Markov chain: each hour takes the party from one place on its route to another."""
 
 import math
-from statistics import NormalDist
 
 import numpy as np
 
 from overland.rules.forecast.course import MOMENT, Course
-from overland.rules.forecast.strays import BEARINGS, Strays
+from overland.rules.forecast.strays import Strays, nearest
 from overland.rules.outlines import Floats, Ints
 
-_SHARES = (0.5, 0.9)
+SHARES = (0.5, 0.9)
 
 _PLACES_AN_HOUR = 16
-_MOST_PLACES = 1200
+_MOST_PLACES = 600
 _EXACT_HOURS = 6
 _EXACT_PLACES = 100
-_MOST_STRAYS = 48
-_LONG = 48
-"""Past this many hours on course, a journey's time is as good as normally distributed."""
 _MOST_HOURS = 600
 _UNFINISHED = 0.01
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -26,40 +22,24 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 class Chain:
     """An hour has twelve outcomes: four results on course, and eight bearings when lost."""
 
-    def __init__(self, course: Course, strays: Strays | None) -> None:
+    def __init__(self, course: Course, strays: Strays) -> None:
         self._course = course
-        self._long = course.end * (1 - course.lost) > _LONG
-        self._places = places = self._lay_out()
+        run_up = max(float(strays.setbacks.max()), course.stray * (1.5 + 16 * course.lost**2))
+        self._places = places = self._lay_out(max(-run_up, course.edges[0]))
         on_course, self._left = course.hour_from(places)
-        leaves, hours = course.next_wild(places)
-        self._checked = hours > MOMENT
-        astray = np.tile(on_course[0], (BEARINGS, 1))
-        if strays:
-            checked = np.flatnonzero(self._checked)
-            leaves, hours = leaves[checked], hours[checked]
-            count = min(_MOST_STRAYS, len(checked) // 4 + 2)
-            tried = np.unique(np.linspace(0, len(checked) - 1, count).round().astype(np.intp))
-            setbacks = strays.setbacks(leaves[tried], hours[tried])
-            nearest = _nearest(tried.astype(float), np.arange(len(checked), dtype=float))
-            astray[:, checked] = leaves - setbacks[:, nearest]
+        self._checked = course.next_wild(places)[1] > MOMENT
+        astray = strays.landings(places)
         self._reached = np.vstack([on_course, astray])
-        self._odds = np.append(course.odds, np.full(BEARINGS, course.lost / BEARINGS))
+        self._odds = np.append(course.odds, np.full(len(astray), course.lost / len(astray)))
 
-    def solve(self) -> tuple[float, float, float, float]:
-        """The median, 90th percentile and mean of the hours, and the chance of getting lost."""
-        return self._by_moments() if self._long else self._by_hours()
-
-    def _lay_out(self) -> Floats:
+    def _lay_out(self, first: float) -> Floats:
         """The places to which the party's position is rounded."""
         course = self._course
-        first = 0.0 if self._long else course.edges[0]
         span = course.end - first
         count = int(min(_MOST_PLACES, span * _PLACES_AN_HOUR + 8))
         # Evenly spaced, they would round every hour on one ground in the same direction.
         steps = np.arange(count)
         spread: Floats = first + (steps + steps * _GOLDEN % 1) * (span / count)
-        if self._long:
-            return spread
         # The first hours are not rounded at all: whether a check is needed can hang on a metre.
         exact = [np.zeros(1)]
         while len(exact) < _EXACT_HOURS and 0 < len(exact[-1]) < _EXACT_PLACES:
@@ -67,14 +47,14 @@ class Chain:
             exact.append(np.unique(reached[left > 1 + MOMENT].round(12)))
         return np.unique(np.concatenate([spread, *exact]))
 
-    def _by_hours(self) -> tuple[float, float, float, float]:
-        """Follow the chances hour by hour, until nearly every party has arrived."""
+    def solve(self) -> tuple[float, float, float, float]:
+        """The median, 90th percentile and mean of the hours, and the chance of getting lost."""
         course, places, count = self._course, self._places, len(self._places)
         results = len(course.odds)
         odds = np.repeat(self._odds[:, None], count, axis=1)
         # An hour without a check has one outcome.
         odds[:, ~self._checked] = np.eye(len(odds), 1)
-        target = _nearest(places, self._reached)
+        target = nearest(places, self._reached)
         result, near_end = np.nonzero(self._left <= 1 + MOMENT)
         target[result, near_end] = count  # arrived
 
@@ -104,36 +84,13 @@ class Chain:
             float(hours[order[np.searchsorted(arrived, share)]])
             if arrived[-1:].sum() >= share
             else elapsed + math.log(rest / (1 - share)) / rate
-            for share in _SHARES
+            for share in SHARES
         )
         mean = float(chances @ hours) + rest * (elapsed + 1 / rate)
         to_come = (course.end - places) * (1 - course.lost) + 0.5
         safe += float(never_lost @ (1 - course.lost * self._checked) ** to_come)
-        return median, p90, mean, max(0.0, 1 - float(safe))
-
-    def _by_moments(self) -> tuple[float, float, float, float]:
-        """From the mean and variance of an hour's progress, averaged along the route."""
-        course = self._course
-        results = len(course.odds)
-        underway = (self._left > 1).all(axis=0)
-        gains = (self._reached - self._places)[:, underway]
-        drift = max(float(self._odds @ gains.mean(axis=1)), 1e-9)
-        spread = float(self._odds @ ((gains - self._odds @ gains) ** 2).mean(axis=1))
-        mean = course.end / drift
-        # A log-normal curve with that mean and variance.
-        width = math.sqrt(math.log1p(spread / (drift * course.end)))
-        median, p90 = (
-            mean * math.exp(width * NormalDist().inv_cdf(share) - width**2 / 2) for share in _SHARES
-        )
-        checked = self._checked[underway]
-        kept = course.odds @ gains[:results, checked] / max(1 - course.lost, 1e-9)
-        checks = course.end * checked.mean() / max(kept.mean(), 1e-9) if checked.any() else 0
-        return median, p90, mean, 1 - (1 - course.lost) ** max(1.0, float(checks))
+        return median, p90, mean, max(0.0, 1 - float(safe)) if course.lost else 0.0
 
 
 def _gather(targets: Ints, chances: Floats, count: int) -> Floats:
     return np.asarray(np.bincount(targets, chances, count), float)
-
-
-def _nearest(ascending: Floats, values: Floats) -> Ints:
-    return np.searchsorted((ascending[:-1] + ascending[1:]) / 2, values)

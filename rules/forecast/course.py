@@ -1,20 +1,29 @@
 """A route as one line, on which a *place* is the number of hours expected from the start."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from overland.rules.checks import Result
-from overland.rules.forecast.expected import ON_COURSE, STANDSTILL, hours_per_km, odds_of
+from overland.rules.forecast.expected import (
+    ON_COURSE,
+    STANDSTILL,
+    hours_per_km,
+    odds_of,
+    unsteadiness,
+)
 from overland.rules.hour import INSTANT
 from overland.rules.outlines import Floats, Ints
 from overland.rules.party import Pace
 from overland.rules.plane import Route
+from overland.rules.raster import spots_of
 from overland.rules.terrain import Stretch
 
 MOMENT = INSTANT / 60
 """Fewer hours than this are rounding."""
 
+_RUN_UP = 1000
 _SUCCESS = ON_COURSE.index(Result.SUCCESS)
 
 
@@ -35,21 +44,26 @@ class Course:
 
         # The run-up is of the wild ground on which the party will spend longest.
         usual = int(np.argmax(np.bincount(surface, km) * slowness * wild))
-        self.stray_km = float(speeds[_SUCCESS, usual])
+        self.stray = float(speeds[_SUCCESS, usual] * slowness[usual])
+        """How far an hour astray goes there."""
         surface.insert(0, usual)
-        km.insert(0, self.stray_km * (1.5 + 16 * self.lost**2) + STANDSTILL)
+        km.insert(0, _RUN_UP / slowness[usual])
 
         self.wild = wild[surface]
-        self.slowness = slowness[surface]
-        self.edges = _totals(self.slowness * km)
+        self._unsteadiness = np.array([unsteadiness(pace, ground) for ground, _ in surfaces])[
+            surface
+        ]
+        self.edges = _totals(slowness[surface] * km)
         """The places at which the stretches meet."""
         self._clocks = _totals(km / np.maximum(speeds, STANDSTILL)[:, surface])
         """For each result, the time at each edge if every check had that result."""
         self.edges -= self.edges[1]
         self.end = float(self.edges[-1])
 
-        self.stretches = stretches
-        self.route = route
+        self.waypoints = spots_of(np.array(route, float))
+        self.legs = np.array([stretch.leg for stretch in stretches])
+        self.spots = spots_of(np.array([*(stretch.start for stretch in stretches), route[-1]]))
+        """The leg of each stretch, and where they meet on the map, leaving out the run-up."""
 
     def stretch_at(self, places: Floats) -> Ints:
         return np.searchsorted(self.edges[1:-1], places, "right")
@@ -70,6 +84,19 @@ class Course:
         leaves = np.maximum(places, self.edges[ahead])
         # On roads and tracks, a place is also a time.
         return leaves, np.where(ahead < len(self.wild), 1 - (leaves - places), 0)
+
+    def lost_chance(self) -> float:
+        """From the mean and variance of the number of checks, so only for a long route."""
+        hours, wild = np.diff(self.edges)[1:], self.wild[1:]
+        kept = max(1 - self.lost, 1e-9)
+        # The hour in which the party leaves a way has a check too.
+        leaves = np.flatnonzero(np.diff(wild, prepend=True) & wild)
+        joins = np.flatnonzero(np.diff(wild, prepend=True) & ~wild)[: len(leaves)]
+        ways = self.edges[leaves + 1] - self.edges[joins + 1]
+        checks = hours @ wild * kept + np.minimum(ways, 1).sum() + 0.5
+        variance = hours @ (((self._unsteadiness[1:] + 1) * kept - 1).clip(0) * kept * wild) + 1e-9
+        safe = (1 - math.log(kept) * variance / checks) ** -(checks**2 / variance)
+        return max(self.lost, 1 - float(safe))
 
 
 def _totals(amounts: Floats) -> Floats:

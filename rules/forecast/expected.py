@@ -27,3 +27,10 @@ def hours_per_km(pace: Pace, ground: str, way: str | None = None) -> float:
     odds = odds_of(pace)
     speed = sum(odds[result] * pace.km_per_hour(ground, None, result) for result in ON_COURSE)
     return 1 / max(speed, plain * _LEAST_PROGRESS, STANDSTILL)
+
+
+def unsteadiness(pace: Pace, ground: str) -> float:
+    """The variance of a walk's hours in the wild, for each hour that it is expected to take."""
+    odds, slowness = odds_of(pace), hours_per_km(pace, ground)
+    square = sum(odds[r] * (pace.km_per_hour(ground, None, r) * slowness) ** 2 for r in ON_COURSE)
+    return max(0.0, square - 1)

@@ -1,94 +1,54 @@
-"""What getting lost costs: the hour astray and the way back, over the ground that is there."""
+"""What getting lost once costs: the hour astray and the way back, over the real ground."""
 
 import numpy as np
 
-from overland.rules.forecast.course import Course
-from overland.rules.forecast.expected import STANDSTILL, hours_per_km
+from overland.rules.forecast.country import HEADINGS, Country
+from overland.rules.forecast.course import MOMENT, Course
 from overland.rules.outlines import Floats, Ints
-from overland.rules.party import Pace
-from overland.rules.plane import COMPASS
-from overland.rules.raster import Spots, raster_of, within
-from overland.rules.ruleset import IMPASSABLE
-from overland.rules.terrain import TerrainMap
 
-BEARINGS = len(COMPASS)
-
-_HEADINGS = np.exp(2j * np.pi * np.arange(BEARINGS) / BEARINGS)
-_STEPS_OUT = 16
-_STEPS_BACK = 32
-_ROUND_WATER = 2.0
-"""Going round impassable ground is taken to be this many times as far as going through it."""
+_TRIED_AN_HOUR = 4
+_MOST_TRIED = 40
+_STEPS_BACK = (16, 64)
 
 
 class Strays:
-    def __init__(self, terrain: TerrainMap, pace: Pace, course: Course) -> None:
-        self._terrain, self._course = terrain, course
-        self._raster = raster_of(terrain)
-        kinds = self._raster.kinds
-        self._speeds = np.array([pace.km_per_hour(kind, None) for kind in kinds])
-        detour = _ROUND_WATER * course.slowness[0]
-        self._slowness = np.array(
-            [detour if kind == IMPASSABLE else hours_per_km(pace, kind) for kind in kinds]
-        )
-        self._reach = max((line.reach for line in terrain.way_lines), default=0.0)
+    """Getting lost is tried on each bearing, from places spread along the route."""
 
-        stretches, route = course.stretches, course.route
-        self._spots = np.array([complex(*s.start) for s in stretches] + [complex(*route[-1])])
-        legs = np.array([stretch.leg for stretch in stretches])
-        self._waypoint: Ints = np.searchsorted(legs, legs, "right")
-        """For each stretch, which of the spots ends its leg."""
+    def __init__(self, course: Course, country: Country) -> None:
+        self._course = course
+        places = np.union1d(np.linspace(0, course.end, 512), course.edges[1:])[:-1]
+        leaves, hours = course.next_wild(places)
+        checked = np.flatnonzero(hours > MOMENT)
+        span = np.diff(places, append=course.end)[checked]
+        count = int(min(_MOST_TRIED, span.sum() * _TRIED_AN_HOUR + 2))
+        middles = (np.arange(count) + 0.5) * (span.sum() / count)
+        tried = checked[np.searchsorted(np.cumsum(span), middles)]
+        self._places, leaves, hours = places[tried], leaves[tried], hours[tried]
 
-    def setbacks(self, places: Floats, hours: Floats) -> Floats:
-        """For each bearing, the expected hours added by straying from `places` for `hours`."""
-        course = self._course
-        before = int(np.searchsorted(places, 0))
-        first_wild = int(np.argmax(course.wild[1:]))
-        far = (course.edges[self._waypoint[first_wild] + 1] - places[:before]) / course.slowness[0]
-        strayed = np.abs(far + _HEADINGS[:, None] * (course.stray_km * hours[:before]))
-        run_up = (strayed - far) * course.slowness[0]
-        return np.hstack([run_up, self._on_the_map(places[before:], hours[before:])])
-
-    def _on_the_map(self, places: Floats, hours: Floats) -> Floats:
-        course = self._course
-        edges = course.edges[1:]
-        start = np.interp(places, edges, self._spots)
-        waypoint = self._spots[self._waypoint[course.stretch_at(places) - 1]]
+        start = np.interp(leaves, course.edges[1:], course.spots)
+        waypoint = course.waypoints[course.legs[course.stretch_at(leaves) - 1] + 1]
         # The way on from where it strayed is measured alike, so that errors in measuring cancel.
-        starts = np.vstack([start, start + _HEADINGS[:, None] * self._astray(start, hours)])
-        shares = (np.arange(_STEPS_BACK) + 0.5) / _STEPS_BACK
+        starts = np.vstack([start, country.stray(start, HEADINGS[:, None], hours)])
         home = waypoint - starts
-        points = starts[..., None] + home[..., None] * shares
-        slowness = self._slowness[self._raster.at(points)]
-        if not course.wild.all():
-            self._rejoin_ways(slowness, points, places, start, waypoint)
-        expected = slowness.mean(axis=-1) * np.abs(home) * self._terrain.km_per_px
-        setbacks: Floats = expected[1:] - expected[0]
-        return setbacks
+        far = np.abs(home)
+        steps = int(np.clip(6 * far.max() / country.stride, *_STEPS_BACK))
+        expected = country.along(starts, home, steps).hours.mean(axis=-1) * far
+        self.setbacks: Floats = expected[1:] - expected[0]
+        """The expected hours added, by bearing and by the place tried."""
 
-    def _astray(self, start: Spots, hours: Floats) -> Floats:
-        """How many pixels the party walks on each bearing."""
-        km_per_px = self._terrain.km_per_px
-        step = max(self._speeds.max(), STANDSTILL) * hours / (km_per_px * _STEPS_OUT)
-        along = step[:, None] * (np.arange(_STEPS_OUT) + 0.5)
-        points = start[:, None] + _HEADINGS[:, None, None] * along
-        speeds = self._speeds[self._raster.at(points)]
-        speeds[~within(points, self._terrain.bounds)] = 0
-        needed = (step * km_per_px)[:, None] / np.maximum(speeds, STANDSTILL)
-        spare = hours[:, None] - (np.cumsum(needed, axis=-1) - needed)
-        walked: Floats = (spare / needed).clip(0, 1).sum(axis=-1) * step
-        return walked
-
-    def _rejoin_ways(
-        self, slowness: Floats, points: Spots, places: Floats, start: Spots, waypoint: Spots
-    ) -> None:
-        """Put the way back on the route's own roads and tracks once it has come near enough."""
+    def landings(self, places: Floats) -> Floats:
+        """For each bearing, the place that is as many hours from the end as a lost party is."""
         course = self._course
-        spans = np.abs(np.diff(self._spots))
-        stations = np.concatenate([[0], np.cumsum(spans)])
-        leg = waypoint - start
-        beside = (points - start[:, None]) * np.exp(-1j * np.angle(leg))[:, None]
-        station = np.interp(places, course.edges[1:], stations)[:, None] + beside.real
-        stretch = np.searchsorted(stations[1:-1], station) + 1
-        near = (np.abs(beside.imag) <= self._reach + 1) & ~course.wild[stretch]
-        near &= np.abs(beside.imag) <= np.abs(leg)[:, None] - beside.real
-        slowness[near] = course.slowness[stretch[near]]
+        leaves, _ = course.next_wild(places)
+        setbacks = self.setbacks[:, nearest(self._places, places)]
+        # The run-up is not on the map, so there it is all one ground.
+        before = places < 0
+        first_leg = course.legs[np.argmax(course.wild[1:])]
+        far = course.edges[1 + np.searchsorted(course.legs, first_leg, "right")] - places[before]
+        setbacks[:, before] = np.abs(far + HEADINGS[:, None] * course.stray) - far
+        landings: Floats = leaves - setbacks
+        return landings
+
+
+def nearest(ascending: Floats, values: Floats) -> Ints:
+    return np.searchsorted((ascending[:-1] + ascending[1:]) / 2, values)

@@ -6,6 +6,7 @@ import numpy as np
 
 from overland.rules.checks import Result
 from overland.rules.errors import InputError
+from overland.rules.forecast.country import ways_of
 from overland.rules.forecast.expected import odds_of
 from overland.rules.outlines import Floats
 from overland.rules.party import Pace
@@ -28,6 +29,7 @@ _latest: WeakKeyDictionary[Chart, Search] = WeakKeyDictionary()
 
 def prepare(terrain: TerrainMap) -> None:
     """Do now the work that the first route or forecast on this map would wait for."""
+    ways_of(terrain)
     chart_of(terrain)
 
 

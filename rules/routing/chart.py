@@ -9,9 +9,9 @@ from scipy.sparse import coo_array, triu
 from scipy.spatial import Delaunay, KDTree
 
 from overland.rules.outlines import Floats, Ints
-from overland.rules.raster import Flags, Spots, once_per_map, within
+from overland.rules.raster import Flags, Spots, once_per_map, points_of, within
 from overland.rules.routing import landmarks
-from overland.rules.routing.gauge import Gauge, Measure, points_of
+from overland.rules.routing.gauge import Gauge, Measure
 from overland.rules.terrain import TerrainMap
 
 _LATTICE = 7_000

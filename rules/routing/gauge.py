@@ -11,7 +11,7 @@ from overland.rules.forecast.expected import hours_per_km
 from overland.rules.outlines import Floats, Ints
 from overland.rules.party import Pace
 from overland.rules.plane import Route
-from overland.rules.raster import Flags, Spots, raster_of, runs_of
+from overland.rules.raster import Flags, Spots, points_of, raster_of, runs_of, spots_of
 from overland.rules.routing.water import water_of
 from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS
 from overland.rules.terrain import TerrainMap
@@ -113,14 +113,6 @@ class Gauge:
 
     def _cell(self, points: Spots) -> Ints:
         return self.raster.index(points - self.raster.cell * (0.5 + 0.5j))
-
-
-def spots_of(points: Floats) -> Spots:
-    return points[..., 0] + 1j * points[..., 1]
-
-
-def points_of(spots: Spots) -> Floats:
-    return np.stack([spots.real, spots.imag], axis=-1)
 
 
 def route_of(spots: Spots) -> Route:

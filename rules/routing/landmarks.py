@@ -6,8 +6,7 @@ from shapely.geometry.base import BaseGeometry
 
 from overland.rules.outlines import segments
 from overland.rules.plane import Box
-from overland.rules.raster import Raster, Spots
-from overland.rules.routing.gauge import points_of, spots_of
+from overland.rules.raster import Raster, Spots, points_of, spots_of
 from overland.rules.routing.water import grown, joined
 from overland.rules.ruleset import IMPASSABLE, WAYS
 from overland.rules.terrain import TerrainMap

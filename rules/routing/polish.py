@@ -7,9 +7,8 @@ import numpy as np
 import shapely
 
 from overland.rules.outlines import Floats, Ints
-from overland.rules.raster import Flags, Spots, within
+from overland.rules.raster import Flags, Spots, points_of, within
 from overland.rules.routing.chart import Chart
-from overland.rules.routing.gauge import points_of
 from overland.rules.routing.search import Path
 from overland.rules.terrain import TerrainMap
 
