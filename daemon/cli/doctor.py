@@ -37,7 +37,7 @@ def command(
 ) -> None:
     """Check the login, the party, the scale and the terrain."""
     config = read_config(config_file)
-    visit = _Visit(config, _campaign(config, state or state_folder(config_file)))
+    visit = _Visit(config, *_kept(config, state or state_folder(config_file)))
     asyncio.run(visit.run(driver_for(config), probe))
 
     verdicts = [finding.verdict for finding in (*visit.link, *visit.table)]
@@ -54,22 +54,22 @@ def command(
     raise typer.Exit(1 if faults else 0)
 
 
-def _campaign(config: Config, folder: Path) -> Campaign:
-    """The parties and rulings that `overland run` would start with. Nothing is written."""
-    saved = None
+def _kept(config: Config, folder: Path) -> tuple[Campaign, str | None]:
+    """The campaign that `overland run` would start with, and the world that it is bound to."""
+    saved = world = None
     if (folder / FILE).is_file():
         with read_store(folder) as store:
-            saved = store.text("campaign")
+            saved, world = store.text("campaign"), store.text("world")
     campaign = json.decode(saved, type=Campaign) if saved else Campaign(seed="", mark="")
     adopt_configured_parties(campaign, config.settings)
-    return campaign
+    return campaign, world
 
 
 class _Visit:
     """Prints findings as they come, and keeps them."""
 
-    def __init__(self, config: Config, campaign: Campaign) -> None:
-        self._config, self._campaign = config, campaign
+    def __init__(self, config: Config, campaign: Campaign, world: str | None) -> None:
+        self._config, self._campaign, self._world = config, campaign, world
         self._console = plain_console()
         self.link: list[Finding] = []
         self.table: list[Finding] = []
@@ -91,6 +91,11 @@ class _Visit:
         try:
             await table.connect(None, lambda _: None)
             self.people |= {user.name for user in table.users()}
+            if self._world not in (None, table.world_id()):
+                detail = f'The saved journeys belong to another world, "{self._world}".'
+                fix = "Open that world, or give this one its own config file or --state folder."
+                self._note(self.table, Finding("World", "fault", detail, fix))
+                return
             async for finding in check_up(table, self._config, self._campaign):
                 self._note(self.table, finding)
         finally:

@@ -122,6 +122,14 @@ def test_what_was_set_in_chat_counts_even_while_the_daemon_runs(doctor):
     assert "is 8 km" in said
 
 
+@pytest.mark.parametrize(("bound_to", "faults"), [("foundry:practice", 0), ("foundry:other", 1)])
+def test_journeys_saved_in_another_world_are_a_fault(doctor, bound_to, faults):
+    with open_store(Path("kept")) as store:
+        store.commit(Changes({"world": bound_to}))
+    code, said = doctor("--state", "kept")
+    assert (code, said.count("fault World")) == (faults, faults)
+
+
 def test_a_refused_login_is_one_fault(doctor):
     code, said = doctor(password="wrong")
     assert code == 1
