@@ -35,6 +35,7 @@ class Cards:
         self._settings = settings
         self._shown: dict[str, ShowCard] = {}
         """Least recently changed first. A note that nobody else can read keeps it over restarts."""
+        self._watching: set[str] = set()
 
     async def load(self) -> None:
         if memory := await self._notebook.read("memory", "cards"):
@@ -55,7 +56,10 @@ class Cards:
         shown = _with(self._shown, effect)
         for user in self._board.users():
             if _sees(user, effect):
-                await self._write_panel(user, shown, announce=news and not user.director)
+                unwatched = not user.director and user.id not in self._watching
+                await self._write_panel(user, shown, announce=news and unwatched)
+                if news:
+                    self._watching.discard(user.id)
         if news and effect.audience == "everyone":
             line = {"id": str(uuid4()), "author": TITLE, "data": [chat_markdown(effect.card)]}
             await self._link.call("Chat.Add", line)
@@ -80,6 +84,10 @@ class Cards:
     async def tidy(self, litter: str) -> None:
         if user := self._board.user(self._commands.tidy(litter)):
             await self._write_panel(user, self._shown, announce=False)
+
+    def watched_by(self, user: User) -> None:
+        """The user has their panel open, so their next card needs no announcing."""
+        self._watching.add(user.id)
 
     async def announce(self, user: User) -> None:
         """Offer a user their panel. A copy that they already have open stops updating."""
@@ -109,7 +117,7 @@ def _sees(user: User, effect: ShowCard) -> bool:
 
 def _headline(card: Card) -> str:
     """A toast shows only a note's title, so a player's gives the news."""
-    return ". ".join([f"{TITLE}: {card.title}", *(f"Roll {dice}" for dice in open_rolls(card))])
+    return " ".join([f"{TITLE}: {card.title}", *(f"({dice})" for dice in open_rolls(card))])
 
 
 def _with(shown: dict[str, ShowCard], effect: ShowCard) -> dict[str, ShowCard]:
@@ -124,4 +132,4 @@ def _arranged(cards: list[Card]) -> list[Card]:
     """Open questions, then the rest, newest first."""
     stale = {id(card) for card in [card for card in cards if not card.buttons][:-_RECENT]}
     kept = (card for card in reversed(cards) if id(card) not in stale)
-    return sorted(kept, key=lambda card: not (card.buttons and card.tone == "ask"))
+    return sorted(kept, key=lambda card: not (card.buttons and card.tone != "plain"))

@@ -265,6 +265,7 @@ class Session:
     async def _edited(self, edit: wire.NoteValue) -> None:
         kind, key = self._notebook.name_of(edit.uuid) or ("", "")
         if kind == "panel" and (user := self._board.user(key)):
+            self._cards.watched_by(user)
             for said in self._commands.new_in(user, edit.value):
                 await self._tell(said)
                 await self._cards.withdraw(f"confirm-{user.id}")
