@@ -115,7 +115,10 @@ class TerrainMap:
         return ground, next((f for way in WAYS for f in found if f.kind == way), None)
 
     def survey(self, route: Sequence[Point]) -> list[Stretch]:
-        """The stretches of a route, in order, with no gap or overlap."""
+        """The stretches of a route, in order, with no gap or overlap.
+
+        Legs to and from a NaN point are left out, so that one call can survey separate lines.
+        """
         # Looking a little past each end lets a seam be seen even when a waypoint is inside it.
         legs = Legs(route, overrun=4 * SEAM)
         if not len(legs.index):

@@ -191,6 +191,11 @@ def test_under_names_the_ground_and_the_way():
     assert land().under((0, 0)) == (None, None)
 
 
+def test_a_nan_point_parts_separate_lines():
+    stretches = land(ROAD).survey([(0, 0), (100, 0), (math.nan, 0), (0, 500), (300, 500)])
+    assert [(s.leg, s.way, s.km) for s in stretches] == [(0, "road", 1), (3, None, 3)]
+
+
 def test_repeated_waypoints_add_nothing():
     assert surfaces(land(), (0, 0), (0, 0), (100, 0), (100, 0)) == [("open", 100)]
     assert land().survey([(5, 5), (5, 5)]) == []
