@@ -59,11 +59,13 @@ class Canvas:
             yield from stage.draw(effect, session.user_id)
 
     async def refresh(self, scene_id: str, session: Session) -> None:
-        document = await session.find("Scene", _id=scene_id)
-        if document:
-            self.keep(document, self.stages.get(scene_id))
-        else:
-            self.stages.pop(scene_id, None)
+        def replace(found: list[Document]) -> None:
+            for document in found:
+                self.keep(document, self.stages.get(scene_id))
+            if not found:
+                self.stages.pop(scene_id, None)
+
+        await session.fetch(replace, "Scene", _id=scene_id)
 
     def absorb_scenes(self, change: Change) -> None:
         changed = False

@@ -34,19 +34,20 @@ class Cards:
                     self._report(Deleted(key))
 
     async def refresh(self, key: str, session: Session) -> None:
-        found = await session.get("ChatMessage", _id=_id_for(key))
-        self._keys.pop(_id_for(key), None)
-        self._keys |= _keys_in(found)
+        def replace(found: list[Document]) -> None:
+            self._keys.pop(_id_for(key), None)
+            self._keys |= _keys_in(found)
+
+        await session.fetch(replace, "ChatMessage", _id=_id_for(key))
 
     def writes(self, effect: ShowCard, people: People) -> Iterator[Write]:
         card_id = _id_for(effect.key)
-        # A GM sees only the whispers sent to them. Overland is one, so the list is never empty.
-        readers = {*people.directors(), people.own_id, *effect.audience} & people.documents.keys()
-        message = {
-            "_id": card_id,
-            "content": card_html(effect.card),
-            "whisper": [] if effect.audience == "everyone" else sorted(readers),
-        }
+        readers: set[str] = set()
+        if effect.audience != "everyone":
+            # A GM sees only the whispers sent to them. With no readers at all, it would be public.
+            invited = people.documents.keys() & effect.audience
+            readers = {people.own_id, *people.directors(), *invited}
+        message = {"_id": card_id, "content": card_html(effect.card), "whisper": sorted(readers)}
         if card_id in self._keys:
             yield Write("ChatMessage", "update", [message])
         elif not effect.quiet:

@@ -51,7 +51,9 @@ def _version(status: Status) -> Finding:
     if status.generation <= NEWEST:
         return Finding("Version", "ok", f"Foundry {status.version}.")
     detail = f"Foundry {status.version} is newer than Overland knows (v{NEWEST})."
-    return Finding("Version", "warning", detail, "Update Overland, or probe this server with it.")
+    return Finding(
+        "Version", "warning", detail, "Update Overland, or run `overland doctor --probe`."
+    )
 
 
 def _standing(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
 
 import msgspec
 
@@ -38,7 +39,11 @@ class Clock:
         self._settings = by_id(s for s in settings if s.get("key") in (TIME, RECEIPTS))
 
     async def refresh(self, session: Session) -> None:
-        self.load(await fetch_clock(session))
+        def replace(key: str, found: list[Document]) -> None:
+            self.load([*(s for s in self._settings.values() if s["key"] != key), *found])
+
+        for key in TIME, RECEIPTS:
+            await session.fetch(partial(replace, key), "Setting", key=key)
 
     def absorb(self, change: Change) -> None:
         before = self.now

@@ -23,7 +23,7 @@ from overland.adapters.foundry.documents import (
 )
 from overland.adapters.foundry.markup import page_html, substance
 from overland.adapters.foundry.session import Session
-from overland.adapters.tabletop import Listener
+from overland.adapters.tabletop import LinkDownError, Listener
 
 _NOBODY, _OBSERVERS = 0, 2
 _HTML = 1
@@ -42,17 +42,18 @@ class Journal:
         self._crossed: dict[str, Document] = {}
         """Edits that reached the server just ahead of a write of ours, and must be put back."""
 
-    def load(self, entry: Document | None) -> list[Deleted]:
+    def load(self, entry: Document | None = None) -> list[Deleted]:
         """Returns the keys whose pages have all gone."""
         before, self._ids = self._ids, {}
         self._exists = entry is not None
         self._pages = by_id(entry.get("pages", ()) if entry else ())
         for page in self._pages.values():
             self._index(page)
+            self._follow_edit(page["_id"])
         return [Deleted(key) for key in before if key not in self._ids]
 
     async def refresh(self, session: Session) -> None:
-        self.load(await session.find("JournalEntry", _id=self.id))
+        await session.fetch(lambda found: self.load(*found), "JournalEntry", _id=self.id)
 
     def absorb(self, change: Change) -> None:
         if change.type == _PAGE:
@@ -72,7 +73,10 @@ class Journal:
         for page in before:
             if change.action == "delete":
                 self._forget(page, change.ours)
-            if change.ours and _edited(page) and page != self._pages.get(page["_id"]):
+            after = self._pages.get(page["_id"])
+            if not change.ours:
+                self._follow_edit(page["_id"])
+            elif _content(page) != _content(after) and _edited(page):
                 self._crossed.setdefault(page["_id"], page)
         for page_id in ids if change.action == "create" else ():
             self._index(self._pages[page_id])
@@ -82,6 +86,7 @@ class Journal:
         parent, _, page_id = uuid.partition("#")[0].rpartition(f".{_PAGE}.")
         if parent == self._uuid and page_id in self._pages:
             self._pages[page_id] = merged(self._pages[page_id], {"text.content": html})
+            self._follow_edit(page_id)
 
     async def write(self, effect: WritePage, session: Session) -> None:
         wanted = effect.page is not None and effect.secret == self.secret
@@ -89,7 +94,13 @@ class Journal:
             await self._create(session)
         while True:
             await self._restore(session)
-            await session.write_all(self._writes(effect) if wanted else self._removal(effect.key))
+            ours = {page["_id"] for page in self._under(effect.key) if not _edited(page)}
+            try:
+                await session.write_all(self._writes(effect) if wanted else self._removal(ours))
+            except LinkDownError:  # it may have landed on an edit all the same
+                pages = (page for page in self._under(effect.key) if page["_id"] in ours)
+                self._crossed |= by_id(filter(_edited, pages))
+                raise
             if not self._crossed:
                 return
 
@@ -105,13 +116,21 @@ class Journal:
             await session.write(Write("JournalEntry", "create", [entry]))
 
     async def _restore(self, session: Session) -> None:
-        for page_id, page in list(self._crossed.items()):
+        while self._crossed:
+            page_id, page = next(iter(self._crossed.items()))
             if page_id in self._pages:
-                kept = {key: page[key] for key in ("_id", "name", "text", "flags")}
+                kept = {part: page[part] for part in ("_id", "name", "text", "flags")}
                 await session.write(Write(_PAGE, "update", [kept], self._uuid))
             elif self._exists:
                 await session.write(Write(_PAGE, "create", [page], self._uuid))
-            del self._crossed[page_id]
+            if self._crossed[page_id] is page:
+                del self._crossed[page_id]
+
+    def _follow_edit(self, page_id: str) -> None:
+        """An editor that is still open saves again. What is put back must be its latest."""
+        page = self._pages.get(page_id)
+        if page and page_id in self._crossed and _edited(page):
+            self._crossed[page_id] = page | {"flags": self._crossed[page_id]["flags"]}
 
     def _writes(self, effect: WritePage) -> Iterator[Write]:
         assert effect.page
@@ -131,9 +150,8 @@ class Journal:
             page = merged(page, new | {f"flags.{SCOPE}.id": page_id})
             yield Write(_PAGE, "create", [page], self._uuid)
 
-    def _removal(self, key: str) -> Iterator[Write]:
-        if ids := [page["_id"] for page in self._under(key) if not _edited(page)]:
-            yield Write(_PAGE, "delete", ids, self._uuid)
+    def _removal(self, ids: set[str]) -> list[Write]:
+        return [Write(_PAGE, "delete", sorted(ids), self._uuid)] if ids else []
 
     def _under(self, key: str) -> list[Document]:
         return [self._pages[page_id] for page_id in sorted(self._ids.get(key, ()))]
@@ -156,5 +174,9 @@ def _digest(html: str) -> str:
     return document_id(*substance(html))
 
 
+def _content(page: Document | None) -> str:
+    return dig(page, "text.content") or ""
+
+
 def _edited(page: Document) -> bool:
-    return bool(_digest(dig(page, "text.content") or "") != flag(page, "digest"))
+    return bool(_digest(_content(page)) != flag(page, "digest"))

@@ -45,10 +45,10 @@ class _Frame(Struct, rename="camel"):
 class Footprint(Struct):
     """A token's top-left corner in pixels, and its size in cells."""
 
-    x: Coordinate = 0
-    y: Coordinate = 0
-    width: Length = 1
-    height: Length = 1
+    x: float = 0
+    y: float = 0
+    width: float = 1
+    height: float = 1
 
 
 class _Token(Footprint, kw_only=True):

@@ -13,7 +13,7 @@ import socketio
 from socketio.packet import ACK, Packet
 from yarl import URL
 
-from overland.adapters.tabletop import LinkDownError
+from overland.adapters.tabletop import LinkDownError, RefusedError
 from overland.rules.limits import MAX_FRAME_BYTES
 
 Handlers = Mapping[str, Callable[..., None]]
@@ -194,12 +194,19 @@ class Link:
             # The request may or may not have been carried out. Only a fresh load can tell.
             self._lose()
             raise LinkDownError(f"Foundry did not answer within {seconds:g} seconds.") from None
-        if isinstance(answer, LinkDownError):
+        if isinstance(answer, Exception):
             raise answer
         return answer
 
     def _lose(self, *_: object) -> None:
         self.down.set()
+        error: Exception = LinkDownError("The link to Foundry dropped.")
+        socket = self._io.eio.ws
+        if socket and socket.close_code == aiohttp.WSCloseCode.MESSAGE_TOO_BIG:
+            error = RefusedError(
+                f"Foundry sent over {MAX_FRAME_BYTES // 2**20} MB at once, which is the limit. "
+                "Clear the chat log, or move unused scenes and actors to a compendium."
+            )
         for future in self._waiting:
             if not future.done():
-                future.set_result(LinkDownError("The link to Foundry dropped."))
+                future.set_result(error)

@@ -81,7 +81,7 @@ class Mirror:
         self.clock.load(clock)
         gone = self.cards.load(log, session.user_id)
         for journal, found in zip(self.journals, journals, strict=True):
-            gone += journal.load(found[0] if found else None)
+            gone += journal.load(*found)
         self._session = session
         self._catch_up(bookmark, log, gone, listener)
 

@@ -13,6 +13,7 @@ from overland.adapters.foundry.login import Door, Status
 from overland.adapters.tabletop import LinkDownError, RefusedError
 
 T = TypeVar("T")
+Keeper = Callable[[list[Document]], object]
 
 _ITEMS = {"create": "data", "update": "updates", "delete": "ids"}
 _OPTIONS: dict[str, Document] = {
@@ -39,12 +40,21 @@ class Session:
 
     async def get(self, kind: str, parent: str | None = None, **query: str) -> list[Document]:
         """The documents whose fields equal those of the query."""
-        operation = {"query": query, "broadcast": False}
-        request = self._request(kind, "get", parent, operation)
-        reply = await self.link.call("modifyDocument", request, large=True)
+        found: list[Document] = []
+        await self.fetch(found.extend, kind, parent, **query)
+        return found
+
+    async def fetch(self, keep: Keeper, kind: str, parent: str | None = None, **query: str) -> None:
+        """Like `get`, but `keep` has the documents before any later change is heard of."""
+
+        def answered(reply: Reply) -> None:
+            if "result" in reply and not reply.get("error"):
+                # The server ignores the query when there is a parent.
+                keep([found for found in reply["result"] if query.items() <= found.items()])
+
+        request = self._request(kind, "get", parent, {"query": query, "broadcast": False})
+        reply = await self.link.call("modifyDocument", request, on_reply=answered, large=True)
         self._check(reply, f"read {kind} documents")
-        # The server ignores the query when there is a parent.
-        return [found for found in reply.get("result") or () if query.items() <= found.items()]
 
     async def find(self, kind: str, parent: str | None = None, **query: str) -> Document | None:
         return next(iter(await self.get(kind, parent, **query)), None)

@@ -203,6 +203,11 @@ async def test_pauses_roles_and_who_is_online(session, rig):
     assert [user.online for user in session.tabletop.users()] == [True, True, False]
 
 
+async def test_a_token_far_off_the_map_is_still_a_token(session, rig):
+    await rig.sam.update("Token", {"_id": COMPANY, "x": 10**12}, rig.sam.scene)
+    assert (await session.next(Dragged)).token.at == session.token().at == (10**12 + 50, 550)
+
+
 async def test_a_cursor_shows_that_its_user_is_back(session, rig):
     cursor, gone = {"cursor": {"x": 1, "y": 1}}, {"active": False}
     for activities, online in ([cursor, cursor, gone], False), ([cursor, cursor], True):

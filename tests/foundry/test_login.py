@@ -9,6 +9,7 @@ from aiohttp import connector
 
 from overland.adapters.effects import Card, ShowCard
 from overland.adapters.events import Said
+from overland.adapters.foundry import link
 from overland.adapters.foundry.account import Account, clean_url
 from overland.adapters.foundry.link import Patience
 from overland.adapters.foundry.tabletop import FoundryTabletop
@@ -139,6 +140,13 @@ async def test_the_whole_world_is_fetched_only_to_learn_of_a_pause(play):
     await session.rig.gm.pause(False)
     await session.settle()
     assert (await session.tabletop.is_paused(), asked) == (False, [1])
+
+
+async def test_a_frame_over_the_limit_is_refused_by_name(monkeypatch):
+    monkeypatch.setattr(link, "MAX_FRAME_BYTES", 2**20)
+    async with PracticeTable(worlds.world(marches(navName="x" * 2**20))) as table:
+        with pytest.raises(RefusedError, match="over 1 MB at once"):
+            await connected(table)
 
 
 def test_starting_up_does_not_load_the_geometry_libraries():

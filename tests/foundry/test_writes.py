@@ -165,6 +165,35 @@ async def test_an_edit_that_crosses_our_write_is_put_back(session, rig, autosave
     assert await rig.pages(SAM) == {"Log": "One. Mine."} | carried_on
 
 
+@pytest.mark.parametrize("fault", ["lose_ack", "lose_request"])
+async def test_an_edit_that_crosses_a_lost_write_is_kept(session, rig, fault):
+    await session.apply(write("One."))
+
+    async def edit_and_lose():
+        await rig.edit_page("Log", "Mine.")
+        getattr(rig.table, fault)()
+
+    just_before_next_write(rig, edit_and_lose)
+    with pytest.raises(LinkDownError):
+        await session.apply(write("Two."))
+    await session.connect(session.bookmark)
+    await session.apply(write("Two."))
+    assert await rig.pages(SAM) == {"Log": "One. Mine.", "Log (continued)": "Two."}
+
+
+async def test_an_edit_that_crosses_the_putting_back_is_the_one_kept(session, rig):
+    await session.apply(write("One."))
+    uuid = f"{ENTRY}.JournalEntryPage.{document_id('j', 0)}"
+
+    async def save_twice():
+        await rig.edit_page("Log", "Mine.")
+        just_before_next_write(rig, lambda: rig.gm.io.call("pm.autosave", (uuid, "Mine, longer.")))
+
+    just_before_next_write(rig, save_twice)
+    await session.apply(write("Two."))
+    assert await rig.pages(SAM) == {"Log": "Mine, longer.", "Log (continued)": "Two."}
+
+
 @pytest.mark.parametrize(
     ("saved", "pages"),
     [
