@@ -60,7 +60,8 @@ def command(
     advice = Advice(roles=roles, roles_save=odds.mean - faster.mean)
     day = config.settings.travel.day_hours
     card = plan_card(f"{start} to {goal}", "", stretches, odds, pace, day, advice, True)
-    rows = (*card.rows, ("Route", " ".join(f"{x:.1f},{y:.1f}" for x, y in route)))
-    width = max(len(label) for label, _ in rows)
-    table = (f"{label:{width}}  {value}" for label, value in rows)
-    typer.echo(printable("\n".join([card.title, card.footer, "", *table, *card.lines])))
+    width = max(len(label) for label, _ in card.rows)
+    table = (f"{label:{width}}  {value}" for label, value in card.rows)
+    points = " ".join(f"{x:.1f},{y:.1f}" for x, y in route)
+    lines = [card.title, card.footer, *card.lines, "", *table, "", f"Route: {points}"]
+    typer.echo(printable("\n".join(lines)))

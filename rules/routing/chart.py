@@ -46,7 +46,7 @@ class Chart:
 
         exact, rough = self._legs(lines[: len(ways)], lines[len(ways) :])
         self._measures: list[Measure] = []
-        for legs in _batches(exact, _BATCH // 8):
+        for legs in _batches(exact, _BATCH // 16):
             self._measures.append(self.gauge.survey(terrain, *self.nodes[legs].T))
         for legs in _batches(rough, _BATCH):
             self._measures.append(self.gauge.estimate(*self.nodes[legs].T))
@@ -95,7 +95,6 @@ class Chart:
         landing = wet[sides].sum(axis=1) == 1
         short = np.abs(np.diff(self.nodes[sides])[:, 0]) < self.spacing
         links = sides[between_ways | (landing & short)]
-        links = links[np.argsort(np.argsort(self.tree.indices)[links[:, 0]])]
         rough = np.concatenate([near[~wet[near].any(axis=1)], shores])
         return np.concatenate([ways, links[~_among(links, ways)]]), rough
 

@@ -11,7 +11,7 @@ from overland.rules.forecast.expected import hours_per_km
 from overland.rules.outlines import Floats, Ints
 from overland.rules.party import Pace
 from overland.rules.plane import Route
-from overland.rules.raster import Flags, Spots, points_of, raster_of, runs_of, spots_of
+from overland.rules.raster import Flags, Spots, points_of, raster_of, runs_of, spots_of, within
 from overland.rules.routing.water import water_of
 from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS
 from overland.rules.terrain import TerrainMap
@@ -40,7 +40,7 @@ class Gauge:
 
     def __init__(self, terrain: TerrainMap) -> None:
         self.raster = raster = raster_of(terrain)
-        self._km_per_px = terrain.km_per_px
+        self._bounds, self._km_per_px = terrain.bounds, terrain.km_per_px
         self.water = water_of(terrain)
         shapely.prepare(self.water)
 
@@ -82,7 +82,7 @@ class Gauge:
         first = np.flatnonzero((sample == 0) | (surface != np.roll(surface, 1)))
         pixels = np.diff(first, append=len(leg)) * (lengths / counts)[leg[first]]
 
-        blocked = np.zeros(len(starts), bool)
+        blocked = ~(within(starts, self._bounds) & within(ends, self._bounds))
         blocked[leg[self._damp.take(cells)]] = True
         doubtful = np.stack([starts[blocked], ends[blocked]], axis=1)
         lines = shapely.linestrings(points_of(doubtful))
@@ -91,20 +91,17 @@ class Gauge:
         return Measure(leg[first], surface[first].astype(np.intp), pixels, blocked, followed)
 
     def survey(self, terrain: TerrainMap, starts: Spots, ends: Spots) -> Measure:
-        """Exactly, by the rules. It is quickest when each leg starts where the last one ended."""
-        fresh = starts != np.append(np.inf, ends[:-1])
-        wanted = np.arange(len(starts)) + np.cumsum(fresh) - 1
-        chain = np.empty(len(starts) + fresh.sum(), complex)
-        chain[wanted], chain[wanted + 1] = starts, ends
-        legs = dict(zip(wanted.tolist(), range(len(starts)), strict=True))
+        """Exactly, by the rules."""
+        # All in one route: a leg to or from a point that is not a number has no stretches.
+        chain = np.column_stack([starts, ends, np.full(len(starts), np.nan)]).ravel()
+        stretches = terrain.survey(route_of(chain))
         kinds = self.raster.kinds
         surfaces = {
             (kind, way): (layer * len(kinds) + ground) * len(kinds) + ground
             for layer, way in enumerate(_WAYS)
             for ground, kind in enumerate(kinds)
         }
-        stretches = [s for s in terrain.survey(route_of(chain)) if s.leg in legs]
-        leg = np.array([legs[s.leg] for s in stretches], np.intp)
+        leg = np.array([s.leg // 3 for s in stretches], np.intp)
         surface = np.array([surfaces[s.ground, s.way] for s in stretches], np.intp)
         pixels = np.array([s.km for s in stretches]) / self._km_per_px
         blocked = np.bincount(leg, [s.blocked for s in stretches], len(starts)) > 0

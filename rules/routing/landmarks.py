@@ -14,6 +14,7 @@ from overland.rules.terrain import TerrainMap
 _DETAIL = 0.75
 """Pixels by which a line may be straightened."""
 _CLEAR = _DETAIL + 0.25
+_HAIR = 1e-6
 _LANDING = 6.0
 
 
@@ -31,8 +32,8 @@ def along_ways(terrain: TerrainMap, spacing: float) -> Spots:
     tip, other = shapely.STRtree(parts).query(tips, "dwithin", reach)
     links = spots_of(segments(shapely.shortest_line(tips[tip], parts[other]))[0])
     gaps = np.diff(links)[:, 0]
-    links[:, 1] += 1e-6 * gaps / np.abs(gaps)  # so that it crosses, whatever the rounding
-    bridges = shapely.linestrings(points_of(links[np.abs(gaps) > 1e-6]))
+    links[:, 1] += _HAIR * gaps / np.abs(gaps)  # so that it crosses, whatever the rounding
+    bridges = shapely.linestrings(points_of(links[np.abs(gaps) > _HAIR]))
     return _cut_up(
         shapely.union_all(np.append(parts, np.asarray(bridges))), terrain.bounds, spacing * 0.7
     )
@@ -91,5 +92,7 @@ def lattice(bounds: Box, spacing: float) -> Spots:
 
 
 def _cut_up(lines: BaseGeometry, bounds: Box, longest: float) -> Spots:
-    inside = shapely.get_parts(shapely.clip_by_rect(lines, *bounds))
+    inside = shapely.get_parts(
+        shapely.clip_by_rect(lines, *np.add(bounds, (-_HAIR, -_HAIR, _HAIR, _HAIR)))
+    )
     return spots_of(segments(shapely.segmentize(inside, longest))[0])

@@ -10,6 +10,7 @@ from overland.rules.ruleset import IMPASSABLE
 from overland.rules.seams import SEAM
 from overland.rules.terrain import TerrainMap
 
+_FAR = 1e7
 _DETAIL = 0.25
 _MARGIN = SEAM + 2 * _DETAIL
 """Wide enough to close every gap that a survey could take for a seam."""
@@ -21,7 +22,7 @@ def water_of(terrain: TerrainMap) -> BaseGeometry:
     passable = np.array([ground.kind != IMPASSABLE for ground in terrain.grounds], bool)
     waters = [(rank, shapes[rank]) for rank in np.flatnonzero(~passable).tolist()]
     if terrain.default == IMPASSABLE:
-        waters.append((len(shapes), shapely.box(*terrain.bounds)))
+        waters.append((len(shapes), shapely.box(-_FAR, -_FAR, _FAR, _FAR)))
     tree = shapely.STRtree(shapes)
     parts = []
     for rank, water in waters:

@@ -42,7 +42,8 @@ def test_a_plan_in_words_with_a_picture(run):
     lines = [" ".join(line.split()) for line in ran.out.splitlines()]
     assert lines[0] == "10,500 to Évry"
     assert "Distance 5.9 km" in lines
-    assert "Brom navigates" in lines[-1]
+    assert "Brom navigates" in ran.out
+    assert lines[-1].startswith("Route: 10.0,500.0 ")
     with Image.open("route.png") as picture:
         assert picture.format == "PNG"
 
