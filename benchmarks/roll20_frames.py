@@ -70,7 +70,7 @@ async def journey(km_per_cell: int) -> None:
 
             async def hours() -> int:
                 text = " ".join((await rig.pages(SAM)).values())
-                return "Arrived" in text and text.count("Success")
+                return "reached" in text and text.count("Success")
 
             await eventually(lambda: any("Arrived" in m["content"] for m in rig.game.chat), 300)
             walked = await eventually(hours)

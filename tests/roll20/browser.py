@@ -29,9 +29,9 @@ class Browser:
             with suppress(Error):  # what arrives while the page is loading is lost
                 await self.page.evaluate("message => show(message)", message)
 
-    async def reload(self):
+    async def load(self):
         """Only archived chat comes back."""
-        await self.page.reload()
+        await self.page.goto(EDITOR)
         for message in self.rig.game.chat:
             if message["archived"]:
                 self.receive(message)
@@ -42,7 +42,7 @@ class Browser:
         await tools.send("ServiceWorker.stopAllWorkers")
 
     async def click(self, label):
-        await self.page.get_by_role("link", name=label).last.click()
+        await self.page.get_by_role("link", name=label, exact=True).last.click()
 
 
 @asynccontextmanager
@@ -67,7 +67,7 @@ async def open_browser(rig, chromium, profile):
         )
         await context.expose_function("submit", lambda text: rig.say(DIRECTOR, text))
         browser = Browser(rig, await context.new_page())
-        await browser.page.goto(EDITOR)
+        await browser.load()
         rig.game.watchers.add(browser.receive)
         async with running(browser.show_chat()):
             yield browser
