@@ -27,8 +27,8 @@ def colour_of(drawing: Drawing) -> str | None:
 def geometry_of(drawing: Path | PathV2) -> BaseGeometry:
     """Empty if there is nothing to it. Raises `ValueError`, saying what is wrong with it."""
     try:
-        points = _steps(drawing.points) if isinstance(drawing, Path) else _pairs(drawing.points)
-    except msgspec.DecodeError:
+        points = _steps(drawing.points) if isinstance(drawing, Path) else _unpacked(drawing.points)
+    except ValueError:
         raise ValueError("its points cannot be read") from None
     if len(points) > MAX_VERTICES:
         raise ValueError(f"it has more than {MAX_VERTICES:,} points")
@@ -52,9 +52,15 @@ def geometry_of(drawing: Path | PathV2) -> BaseGeometry:
     return placed(centred, drawing.x, drawing.y, drawing.rotation)
 
 
-def _pairs(text: str) -> np.ndarray:
-    pairs = msgspec.json.decode(text, type=list[tuple[float | None, float | None]], strict=False)
-    return np.array([pair for pair in pairs if None not in pair], dtype=float).reshape(-1, 2)
+def _unpacked(polyline: str) -> np.ndarray:
+    """Each step is five bits a letter, lowest first, with its sign in the lowest bit."""
+    if not re.fullmatch(r"[?-~]*[?-^]", polyline):
+        raise ValueError
+    steps = []
+    for letters in re.findall(r"[_-~]{0,6}[?-^]", polyline):
+        value = sum(((ord(letter) - 63) & 31) << (5 * i) for i, letter in enumerate(letters))
+        steps.append(~(value >> 1) if value & 1 else value >> 1)
+    return np.reshape(steps, (-1, 2)).cumsum(axis=0) / 10
 
 
 def _steps(text: str) -> np.ndarray:

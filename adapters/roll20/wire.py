@@ -88,7 +88,7 @@ class Drawing(Drawn, frozen=True):
     x: float = 0
     y: float = 0
     points: str = ""
-    """JSON."""
+    """JSON for a path, and an encoded polyline for a pathv2."""
 
 
 class Path(Drawing, frozen=True):

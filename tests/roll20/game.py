@@ -81,8 +81,9 @@ async def running(coroutine):
         yield task
     finally:
         task.cancel()
-        with suppress(asyncio.CancelledError):
-            await task
+        await asyncio.wait([task])  # awaiting it could swallow our own cancellation
+        if not task.cancelled():
+            task.result()
 
 
 @asynccontextmanager

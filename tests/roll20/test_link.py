@@ -248,7 +248,7 @@ async def test_a_large_page_is_fetched_once_then_followed(rig):
     async with seated(rig) as seat:
         first, scene = len(rig.game.frames()), seat.table.scene(rig.page)
         await seat.connect()
-        assert (first > 50, len(rig.game.frames()) - first) == (True, 4)
+        assert (first > 15, len(rig.game.frames()) - first) == (True, 4)
         assert seat.table.scene(rig.page) is scene
 
         await rig.game.change(paths[0], x=500)
@@ -264,7 +264,7 @@ async def test_the_default_rates_and_sizes_are_kept_both_ways(tmp_path):
     async with open_rig(tmp_path, settings={}) as rig, seated(rig) as seat:
         line = Line(tuple((x, x % 7) for x in range(2300)), "#112233", 2)
         await seat.table.apply(Draw("trail", rig.page, (line,)))
-        await rig.draw(line.points)
+        await rig.draw(line.points * 4)
         await seat.catch_up()
         assert sum(bool(FRAME.match(m["content"])) for m in rig.game.chat) > 9
 

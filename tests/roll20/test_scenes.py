@@ -4,6 +4,7 @@ import asyncio
 import json
 import math
 
+import numpy as np
 import pytest
 import shapely
 from hypothesis import example, given, settings
@@ -28,7 +29,13 @@ def page(grid="square", cell=1, shown=True):
 
 
 def pathv2(shape, points, **more):
-    return wire.PathV2("d", "p", 0, "", shape=shape, points=json.dumps(points), **more)
+    packed = points if isinstance(points, str) else ""
+    for step in [] if packed or not points else np.diff([(0, 0), *points], axis=0).flatten() * 10:
+        rest = ~(step << 1) if step < 0 else step << 1
+        while rest >= 32:
+            packed, rest = packed + chr(95 + rest % 32), rest // 32
+        packed += chr(63 + rest)
+    return wire.PathV2("d", "p", 0, "", shape=shape, points=packed, **more)
 
 
 def path(steps, **more):
@@ -94,10 +101,15 @@ plausible = st.lists(st.lists(st.integers(0, 3), min_size=2, max_size=2), max_si
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
-@given(anything | plausible, st.sampled_from(["pol", "rec", "eli"]), st.floats(-2, 2))
-@example([[1, 0], [0, 0], [0, 1], [1, 0], [0, 2], [0, 1]], "pol", 1)
-def test_a_broken_drawing_is_repaired_or_named_and_never_fatal(points, shape, scale):
-    drawings = [pathv2(shape, points, fill="red", scale_x=scale), path(points)]
+@given(
+    anything,
+    st.text("?@_~!é") | plausible,
+    st.sampled_from(["pol", "rec", "eli"]),
+    st.floats(-2, 2),
+)
+@example([], [[1, 0], [0, 0], [0, 1], [1, 0], [0, 2], [0, 1]], "pol", 1)
+def test_a_broken_drawing_is_repaired_or_named_and_never_fatal(steps, points, shape, scale):
+    drawings = [pathv2(shape, points, fill="red", scale_x=scale), path(steps)]
     scene = read_page(page(), drawings, lambda name: None)
     assert all(shape.geometry.is_valid for shape in scene.shapes)
     assert all("The drawing at 0, 0 was skipped" in reason for reason in scene.skipped)
@@ -115,6 +127,21 @@ def test_a_broken_drawing_is_repaired_or_named_and_never_fatal(points, shape, sc
 def test_grids(grid, cell, size, centre):
     read = grid_of(page(grid, cell))
     assert (read.size, *read.centre((1, 2))) == pytest.approx((size, *centre), abs=0.02)
+
+
+async def test_points_cross_to_a_tenth_of_a_pixel_and_bad_ones_are_named(rig, seat):
+    line = await rig.game.add(
+        "pathv2",
+        _pageid=rig.page,
+        layer="map",
+        points='[[-9000.04,"0"],[null,1],[0.26,5],[9000,-5]]',
+    )
+    for bad in "", "{", "[1]", "[[1]]", "[[1e300,0],[0,0]]":
+        await rig.game.add("pathv2", _pageid=rig.page, layer="map", points=bad, x=7)
+    scene = await seat.scene()
+    (shape,) = (shape for shape in scene.shapes if shape.id == line)
+    assert list(shape.geometry.coords) == [(-9000, 0), (0.3, 5), (9000, -5)]
+    assert scene.skipped == ("The drawing at 7, 0 was skipped: its points cannot be read.",) * 5
 
 
 async def test_an_isometric_page_has_no_scale(rig, seat):

@@ -9,13 +9,37 @@ const every = (kind) => (kind === "campaign" ? [Campaign()] : findObjs({ _type: 
 const told = new Map(); // id -> { kind, group, sum }, as the daemon has it or can ask for it
 const stale = new Map(); // id -> { kind, theirs }, to be looked at again
 
+/**
+ * Points as an encoded polyline in tenths of a pixel, which is a quarter the size of their JSON.
+ * "!" is not one, and stands for points that cannot be read.
+ */
+function packed(json) {
+  let [text, last] = ["", [0, 0]];
+  try {
+    for (const pair of JSON.parse(json)) {
+      if (pair.includes(null)) continue;
+      const point = [0, 1].map((axis) => Math.round(pair[axis] * 10));
+      if (!point.every((value) => Math.abs(value) < 2 ** 28)) return "!";
+      for (const step of [point[0] - last[0], point[1] - last[1]]) {
+        let rest = step < 0 ? ~(step << 1) : step << 1;
+        for (; rest >= 32; rest >>= 5) text += String.fromCharCode(63 + 32 + (rest & 31));
+        text += String.fromCharCode(63 + rest);
+      }
+      last = point;
+    }
+  } catch {
+    return "!";
+  }
+  return text;
+}
+
 function fields(kind, object) {
   const text = (name) => String(object.get(name) || "");
   const number = (name, usual = 0) => {
     const value = parseFloat(object.get(name));
     return Number.isFinite(value) ? value : usual;
   };
-  const points = (name) => text(name).replace(/(\.\d\d)\d+/g, "$1");
+  const steps = () => text("_path").replace(/(\.\d\d)\d+/g, "$1");
   const centre = () => [number("left"), number("top")];
 
   if (kind === "campaign") {
@@ -49,8 +73,8 @@ function fields(kind, object) {
   const pose = [number("rotation"), number("scaleX", 1), number("scaleY", 1)];
   const outline =
     kind === "path"
-      ? [...centre(), points("_path"), number("width"), number("height")]
-      : [number("x"), number("y"), points("points"), text("shape")];
+      ? [...centre(), steps(), number("width"), number("height")]
+      : [number("x"), number("y"), packed(text("points")), text("shape")];
   return [tag, ...look, ...pose, ...outline];
 }
 
