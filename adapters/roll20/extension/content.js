@@ -51,3 +51,4 @@ new MutationObserver((changes) => {
 }).observe(document.body, { childList: true, subtree: true });
 
 connect();
+document.querySelectorAll("#textchat .message").forEach(lift); // any that came before this ran
