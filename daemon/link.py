@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+import time
+from collections.abc import Awaitable, Callable, Coroutine
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential
 
@@ -13,6 +14,9 @@ from overland.rules.errors import InputError
 Work = Callable[[], Coroutine[None, None, None]]
 
 BACK_OFF = wait_exponential(multiplier=0.05, max=5)
+STEADY = 5.0
+"""Seconds. Each connection in a row that lasts less adds `HESITATION` before the next."""
+HESITATION, MAX_HESITATION = 0.02, 2.0
 
 log = logging.getLogger(__name__)
 
@@ -22,15 +26,19 @@ class Link:
         self, table: Tabletop, listener: Listener, world: str | None, bookmark: str | None
     ) -> None:
         self._table, self._listener = table, listener
-        self._world, self._bookmark = world, bookmark
+        self.world, self.bookmark = world, bookmark
+        """The world that it keeps to, and the place after the last event handed over."""
         self._early: list[Event] | None = None
         """Events held back until the world is known to be the right one."""
         self._ever_up = False
         self._complaint = ""
+        self._cut = asyncio.Event()
         self.up = asyncio.Event()
+        """Set once the catching up is done, and only while the right world is loaded."""
 
     async def keep(self, work: Work) -> None:
         """Run `work` whenever the link is up, for ever. A refusal at first login is an error."""
+        hesitation = 0.0
         try:
             while True:
                 retrying = AsyncRetrying(
@@ -39,38 +47,53 @@ class Link:
                     before_sleep=self._complain,
                 )
                 await retrying(self._connect)
+                began = time.monotonic()
                 await self._serve(work)
+                steady = time.monotonic() - began >= STEADY
+                hesitation = 0 if steady else min(hesitation + HESITATION, MAX_HESITATION)
+                await asyncio.sleep(hesitation)
         except RefusedError as error:
             raise InputError(str(error)) from None
         finally:
             await self._table.close()
 
+    def cut(self) -> None:
+        """A request has found the link down, so take it as down until it is made afresh."""
+        self.up.clear()
+        self._cut.set()
+
     async def _connect(self) -> None:
         await self._table.close()
         self._early = []
-        await self._table.connect(self._bookmark, self._hear)
+        await self._table.connect(self.bookmark, self._hear)
         world = self._table.world_id()
-        if self._world not in (None, world):
+        if self.world not in (None, world):
             await self._table.close()
             raise RefusedError(
-                f'These journeys belong to the world "{self._world}", but the tabletop is '
+                f'These journeys belong to the world "{self.world}", but the tabletop is '
                 f'running "{world}". Give that world its own config file or --state folder.'
             )
         log.info("Connected to %s.", world)
-        self._world, self._ever_up, self._complaint = world, True, ""
+        self.world, self._ever_up, self._complaint = world, True, ""
         early, self._early = self._early, None
         for event in early:
             self._hear(event)
 
     async def _serve(self, work: Work) -> None:
+        async def until(ending: Callable[[], Awaitable[object]]) -> None:
+            await ending()
+            self.up.clear()
+            raise LinkDownError("The tabletop closed the connection.")
+
+        self._cut.clear()
         self.up.set()
         try:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(work())
-                await self._table.wait_closed()
-                raise LinkDownError("the tabletop closed the connection")
+                tasks.create_task(until(self._cut.wait))
+                await until(self._table.wait_closed)
         except* LinkDownError as dropped:
-            log.warning("Connection lost: %s", dropped.exceptions[0])
+            log.warning("%s Reconnecting.", dropped.exceptions[0])
         finally:
             self.up.clear()
 
@@ -78,7 +101,7 @@ class Link:
         if self._early is not None:
             self._early.append(event)
         else:
-            self._bookmark = bookmark_after(event, self._bookmark)
+            self.bookmark = bookmark_after(event, self.bookmark)
             self._listener(event)
 
     def _may_pass(self, error: BaseException) -> bool:

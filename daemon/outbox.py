@@ -2,117 +2,163 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from overland.adapters.effects import SetClock, ShowCard
-from overland.adapters.tabletop import RefusedError, Tabletop
+from overland.adapters.effects import SetClock, ShowCard, Tidy
+from overland.adapters.tabletop import LinkDownError, RefusedError, Tabletop
 from overland.daemon.store import Changes, Parcel, ShiftClock, Store, StoreError
 
-MAX_ATTEMPTS = 10
-"""An effect that has lost the link this many times running is taken to be the cause."""
+MAX_DROPS = 10
+"""Whatever has lost the link this many times running is taken to be the cause."""
+MAX_REFUSALS = 5
+"""After this many, an effect is thrown away, so that it cannot stop every journey for ever."""
+
+Slot = tuple[type, str]
 
 log = logging.getLogger(__name__)
 
 
 class Undelivered(Struct, frozen=True):
-    """An effect was given up on."""
+    """The tabletop would not take an effect."""
 
     parcel: Parcel
     reason: str
 
 
 class Outbox:
+    """A refused effect is set aside, and blocks nothing, until it is replaced or retried."""
+
     def __init__(
         self, store: Store, table: Tabletop, report: Callable[[Undelivered], None]
     ) -> None:
         self._store, self._table, self._report = store, table, report
         self._waiting = store.outbox()
+        self._aside: dict[int, Parcel] = {}
         self._last = max(self._waiting, default=0)
-        self._sent: list[int] = []
-        """Delivered, but still on disk until the next transaction."""
-        self._attempts = 0
+        self._done: list[int] = []
+        """Dealt with, but still on disk until the next transaction."""
+        self._drops: Counter[Slot] = Counter()
+        self._refusals: Counter[int] = Counter()
         self._work = asyncio.Event()
         self.drained = asyncio.Event()
+        self.clock_known = asyncio.Event()
+        """Clear while a move of the clock may or may not have arrived."""
+        self._signal()
 
     def commit(self, changes: Changes, parcels: Iterable[Parcel] = ()) -> None:
         """Store `changes` and `parcels` in one transaction. Each replaces any it makes stale."""
         latest = {_slot(parcel): parcel for parcel in parcels}
-        stale = [number for number, old in self._waiting.items() if _slot(old) in latest]
+        latest = {slot: p for slot, p in latest.items() if p not in self._aside.values()}
+        stale = [number for number, old in self._held().items() if _slot(old) in latest]
         queued = dict(enumerate(latest.values(), self._last + 1)) | changes.queued
-        self._store.commit(replace(changes, queued=queued, sent=[*self._sent, *stale]))
-        self._sent.clear()
+        self._store.commit(replace(changes, queued=queued, sent=[*self._done, *stale]))
+        self._done.clear()
         for number in stale:
-            del self._waiting[number]
+            self._waiting.pop(number, None)
+            self._aside.pop(number, None)
         self._queue(queued)
 
     def send_unstored(self, card: ShowCard) -> None:
         """Send a card although the store cannot be written."""
         self._queue({self._last + 1: card})
 
-    def _queue(self, parcels: dict[int, Parcel]) -> None:
-        if parcels:
-            self._waiting |= parcels
-            self._last = max(self._last, *parcels)
-            self.drained.clear()
-            self._work.set()
+    def retry(self) -> None:
+        """Send again what was refused."""
+        aside, self._aside = self._aside, {}
+        self._queue(aside)
+
+    @property
+    def owes(self) -> bool:
+        """Whether `retry` has anything to send."""
+        return bool(self._aside)
 
     def holds(self, kind: type[Parcel], key: str) -> bool:
-        return any(type(parcel) is kind and parcel.key == key for parcel in self._waiting.values())
+        return (kind, key) in map(_slot, self._held().values())
 
     def clock(self) -> float | None:
-        """What the tabletop's clock will say once everything here is delivered."""
+        """What the tabletop's clock will say once all is delivered. Exact if `clock_known`."""
         now = self._table.clock()
-        if now is None:
-            return None
-        shifts = (parcel for parcel in self._waiting.values() if isinstance(parcel, ShiftClock))
-        return now + sum(s.seconds for s in shifts if s.was is None or s.was + s.seconds != now)
+        shifts = (parcel for parcel in self._held().values() if isinstance(parcel, ShiftClock))
+        return None if now is None else now + sum(shift.seconds for shift in shifts)
 
     async def deliver(self) -> None:
         """Send for as long as the link lasts. Ends only by `LinkDownError`."""
         while True:
-            self._work.clear()
             while self._waiting:
                 await self._send(*next(iter(self._waiting.items())))
-            if self._sent:
+            if self._done:
                 with suppress(StoreError):  # they are harmless to send again
                     self.commit(Changes())
-            self.drained.set()
+            self._work.clear()
             await self._work.wait()
 
+    def _held(self) -> dict[int, Parcel]:
+        return self._waiting | self._aside
+
+    def _queue(self, parcels: dict[int, Parcel]) -> None:
+        self._waiting |= parcels
+        self._last = max([self._last, *parcels])
+        self._work.set()
+        self._signal()
+
+    def _signal(self) -> None:
+        waiting = self._waiting.values()
+        in_doubt = any(isinstance(p, ShiftClock) and p.was is not None for p in waiting)
+        (self.clock_known.clear if in_doubt else self.clock_known.set)()
+        (self.drained.clear if waiting else self.drained.set)()
+
     async def _send(self, number: int, parcel: Parcel) -> None:
-        self._attempts += 1
+        refusal = await self._attempt(number, parcel)
+        if refusal is not None:
+            log.warning("Could not send %s: %s", type(parcel).__name__, refusal)
+            self._refusals[number] += 1
+            self._report(Undelivered(parcel, refusal))
+        if latest := self._waiting.pop(number, None):  # unless it has been replaced meanwhile
+            if refusal is None or self._refusals[number] >= MAX_REFUSALS or type(parcel) is Tidy:
+                self._done.append(number)
+            else:
+                self._aside[number] = latest
+        self._signal()
+
+    async def _attempt(self, number: int, parcel: Parcel) -> str | None:
+        """Returns why the effect was not taken, if it was not."""
+        slot = _slot(parcel)
+        if self._drops[slot] >= MAX_DROPS:
+            self._drops[slot] -= 1  # so that a retry is one more try
+            return "The connection dropped each time it was sent."
+        self._drops[slot] += 1
+        refusal = None
         try:
-            if self._attempts > MAX_ATTEMPTS:
-                raise RefusedError("The connection dropped each time it was sent.")
             if isinstance(parcel, ShiftClock):
                 await self._shift_clock(number, parcel)
             else:
                 await self._table.apply(parcel)
-        except (RefusedError, StoreError) as error:
-            log.warning("Gave up on %s: %s", type(parcel).__name__, error)
-            self._report(Undelivered(parcel, str(error)))
-        self._attempts = 0
-        if self._waiting.pop(number, None):
-            self._sent.append(number)
+        except LinkDownError:
+            raise
+        except RefusedError as error:
+            refusal = str(error)
+        except StoreError as error:
+            refusal = f"It cannot save: {error}."
+        except Exception:
+            log.exception("This is a bug in Overland. Please report it.")
+            refusal = "It hit a bug. Its window has the details: please report them."
+        del self._drops[slot]
+        return refusal
 
     async def _shift_clock(self, number: int, shift: ShiftClock) -> None:
         now = self._table.clock()
-        if now is None or (shift.was is not None and now == shift.was + shift.seconds):
+        if now is None:
             return
+        was = now if shift.was is None else shift.was
         if shift.was is None:
-            self.commit(Changes(queued={number: replace(shift, was=now)}))
-        elif now != shift.was:
-            # Whether it arrived before their change cannot be known, and theirs must stand.
-            raise RefusedError(
-                "Someone changed the clock while Overland was cut off, so it was left as it is. "
-                "Check that it includes the last hour of travel."
-            )
-        await self._table.apply(SetClock(shift.key, now, now + shift.seconds))
+            self.commit(Changes(queued={number: replace(shift, was=was)}))
+        await self._table.apply(SetClock(shift.key, was, was + shift.seconds))
 
 
-def _slot(parcel: Parcel) -> tuple[type, str]:
+def _slot(parcel: Parcel) -> Slot:
     return type(parcel), parcel.key

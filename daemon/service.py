@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import secrets
+from collections import deque
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from overland.daemon.advisor import Advisor
 from overland.daemon.atlas import Atlas
 from overland.daemon.flood import FloodGate
 from overland.daemon.link import Link, bookmark_after
-from overland.daemon.outbox import Outbox
+from overland.daemon.outbox import MAX_DROPS, Outbox
 from overland.daemon.state import Campaign
 from overland.daemon.store import Changes, Store, StoreError, open_store
 from overland.daemon.travel.clock import read_clock
@@ -44,12 +46,15 @@ class Daemon:
 
 
 class Loop:
+    """Takes a turn only while the link is up, so a turn never sees another world or half a one."""
+
     def __init__(self, config: Config, table: Tabletop, store: Store, seed: object) -> None:
-        self._queue: asyncio.Queue[Stimulus] = asyncio.Queue()
-        outbox = Outbox(store, table, self._queue.put_nowait)
+        self._queue: deque[Stimulus] = deque()
+        self._arrived, self._director_spoke = asyncio.Event(), asyncio.Event()
+        self._outbox = Outbox(store, table, self._enqueue)
         advisor = Advisor(ready=lambda: self._hear(Changed()))
-        self._desk = Desk(config, table, store, outbox, Atlas(config), advisor)
-        self._bookmark = store.text("bookmark")
+        self._desk = Desk(config, table, store, self._outbox, Atlas(config), advisor)
+        self._bookmark = self._saved_bookmark = store.text("bookmark")
         self._link = Link(table, self._hear, store.text("world"), self._bookmark)
         self._views, self._gate = Views(), FloodGate()
         self._saved = (store.text("campaign") or "").encode() or _new_campaign(seed)
@@ -61,11 +66,14 @@ class Loop:
         self._just_started = store.seconds_since_written() < SHORT_ABSENCE
         self._lull_wanted = False
         self._not_before = 0.0
+        self._drops = 0
+        """Turns in a row that were cut short by the link."""
         self._stalled = False
+        """A turn has failed, so no hour passes by itself until a Director's next command."""
 
     async def run(self) -> None:
         tasks = [
-            asyncio.create_task(self._link.keep(self._desk.outbox.deliver)),
+            asyncio.create_task(self._link.keep(self._outbox.deliver)),
             asyncio.create_task(self._take_turns()),
         ]
         try:
@@ -79,7 +87,11 @@ class Loop:
     def _hear(self, event: Event) -> None:
         """Queue an event, unless it is plainly of no account."""
         match event:
-            case Said() if not self._gate.admits(event.by):
+            case Said() if event.by.director:
+                self._director_spoke.set()
+            case Rolled() if not self._link.up.is_set():
+                pass  # catching up: these came over any length of time, and one may be the check
+            case Said() | Rolled() if not self._gate.admits(event):
                 return
             case Dragged() if not self._matters(event):
                 return
@@ -89,7 +101,11 @@ class Loop:
                 self._change_queued = True
             case Connected():
                 self._parties_known = False
-        self._queue.put_nowait(event)
+        self._enqueue(event)
+
+    def _enqueue(self, stimulus: Stimulus) -> None:
+        self._queue.append(stimulus)
+        self._arrived.set()
 
     def _matters(self, drag: Dragged) -> bool:
         campaign = self._campaign
@@ -99,34 +115,27 @@ class Loop:
         while True:
             stimulus = await self._next()
             self._note(stimulus)
-            try:
-                await self._take_turn(stimulus)
-            except StoreError as error:
-                self._stall(f"Overland cannot save: {error}. Free some disk space.")
-            except Exception:
-                log.exception("This is a bug in Overland. Please report it.")
-                self._stall("Overland hit a bug. Its window has the details: please report them.")
+            # A lull that failed is a lull no longer: others may be queued behind it by now.
+            while not await self._dealt_with(stimulus) and not isinstance(stimulus, Lull):
+                pass
 
     async def _next(self) -> Stimulus:
         """The next event, or a `Lull` if one is wanted and comes first."""
-        if not self._queue.empty() or not self._lull_wanted or self._stalled:
-            return await self._queue.get()
-        event, lull = asyncio.create_task(self._queue.get()), asyncio.create_task(self._lull())
-        try:
-            await asyncio.wait([event, lull], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            event.cancel()
-            lull.cancel()
-        if event.done():
-            return event.result()
-        return Lull(self._catching_up) if self._queue.empty() else self._queue.get_nowait()
-
-    async def _lull(self) -> None:
-        await asyncio.sleep(self._not_before - asyncio.get_running_loop().time())
-        drained, up = self._desk.outbox.drained, self._link.up
-        while not (up.is_set() and drained.is_set()):
-            await up.wait()
-            await drained.wait()
+        while not self._queue:
+            self._arrived.clear()
+            if self._stalled or not self._lull_wanted:
+                await self._arrived.wait()
+            elif self._not_before > asyncio.get_running_loop().time():
+                with suppress(TimeoutError):
+                    async with asyncio.timeout_at(self._not_before):
+                        await self._arrived.wait()
+            elif not self._link.up.is_set():
+                await self._arrived.wait()  # for `Connected`
+            elif not self._outbox.drained.is_set():
+                await _either(self._arrived, self._outbox.drained)
+            else:
+                return Lull(self._catching_up)
+        return self._queue.popleft()
 
     def _note(self, stimulus: Stimulus) -> None:
         """Keep the loop's own books."""
@@ -141,47 +150,101 @@ class Loop:
                 self._change_queued = False
             case Deleted():
                 self._views.forget(stimulus.key)
-            case Lull():
-                self._catching_up = self._lull_wanted = False
 
-    async def _take_turn(self, stimulus: Stimulus) -> None:
-        turn = self._open_turn()
+    async def _dealt_with(self, stimulus: Stimulus) -> bool:
+        """False if nothing of its turn was kept, and it is now worth trying again."""
+        try:
+            turn = await self._play(stimulus)
+            self._keep(turn, stimulus)
+        except LinkDownError:
+            self._link.cut()
+            return False
+        except StoreError as error:
+            self._warn(f"Overland cannot save: {error}. Is its disk full? Nothing has been lost.")
+            self._director_spoke.clear()
+            await self._director_spoke.wait()
+            return False
+        except Exception:
+            log.exception("This is a bug in Overland. Please report it.")
+            if not self._stalled:
+                self._warn("Overland hit a bug. Its window has the details: please report them.")
+            self._stalled = True
+        return True
+
+    async def _play(self, stimulus: Stimulus) -> Turn:
+        turn = await self._open_turn()
         try:
             await react(turn, stimulus)
+            if not self._link.up.is_set():
+                raise LinkDownError("The connection keeps dropping.")
         except (InputError, LinkDownError, RefusedError) as error:
-            turn = self._open_turn()
+            self._drops += isinstance(error, LinkDownError)
+            if isinstance(error, LinkDownError) and self._drops < MAX_DROPS:
+                raise
+            turn = await self._open_turn()
             sender = stimulus.by if isinstance(stimulus, Said | Rolled) else None
             turn.tell(Card("Not done", lines=(str(error),), tone="bad"), sender)
+            self._stalled |= isinstance(stimulus, Lull)  # or it would fail again at once
         if isinstance(stimulus, Said) and stimulus.litter:
             turn.parcels.append(Tidy(stimulus.litter))
-        parcels = self._views.changes(turn, self._campaign)
+        return turn
 
-        state = json.encode(turn.campaign, order="deterministic")
-        if parcels or state != self._saved or isinstance(stimulus, Connected):
-            world = self._desk.table.world_id()
-            meta = {"campaign": state, "bookmark": self._bookmark, "world": world}
-            changes = Changes(meta, turn.logged, turn.undone, turn.ended_since(self._campaign))
-            self._desk.outbox.commit(changes, parcels)
-            self._saved, self._campaign = state, turn.campaign
-            self._views.remember(parcels)
-            self._stalled &= not (isinstance(stimulus, Said) and stimulus.by.director)
-        self._parties_known |= isinstance(stimulus, Connected)
-        if turn.breather is not None:
-            self._not_before = asyncio.get_running_loop().time() + turn.breather
-        self._lull_wanted = self._lull_wanted or has_work(turn)
-
-    def _open_turn(self) -> Turn:
+    async def _open_turn(self) -> Turn:
+        up, clock_known = self._link.up, self._outbox.clock_known
+        while not (up.is_set() and clock_known.is_set()):
+            await up.wait()
+            await clock_known.wait()
         turn = Turn(self._desk, _campaigns.decode(self._saved))
         read_clock(turn)
         return turn
 
-    def _stall(self, why: str) -> None:
-        """Nothing of that turn was kept. Hold travel until a Director's command goes through."""
+    def _keep(self, turn: Turn, stimulus: Stimulus) -> None:
+        """Store what a turn changed, and see what is to follow it."""
+        parcels = self._views.changes(turn, self._campaign)
+        state = json.encode(turn.campaign, order="deterministic")
+        if not self._queue:
+            self._bookmark = self._link.bookmark  # which is past whatever the gate turned away
+        caught_up = not self._queue and self._bookmark != self._saved_bookmark
+        if parcels or state != self._saved or caught_up or isinstance(stimulus, Connected):
+            meta = {"campaign": state, "bookmark": self._bookmark, "world": self._link.world}
+            changes = Changes(meta, turn.logged, turn.undone, turn.ended_since(self._campaign))
+            self._outbox.commit(changes, parcels)
+            self._saved, self._saved_bookmark, self._campaign = state, self._bookmark, turn.campaign
+            self._views.remember(parcels)
+        self._follow_up(turn, stimulus)
+
+    def _follow_up(self, turn: Turn, stimulus: Stimulus) -> None:
+        match stimulus:
+            case Connected():
+                self._parties_known = True
+            case Lull():
+                self._catching_up = self._lull_wanted = False
+                self._drops = 0
+            case Said() if stimulus.by.director:
+                self._stalled, self._drops = False, 0
+                if stimulus.text.casefold().split()[:1] == ["go"]:
+                    self._outbox.retry()
+            case Said() | Rolled() if turn.logged:
+                self._gate.excuse(stimulus)
+                self._drops = 0
+        if turn.breather is not None:
+            self._not_before = asyncio.get_running_loop().time() + turn.breather
+        self._lull_wanted = self._lull_wanted or has_work(turn)
+
+    def _warn(self, why: str) -> None:
         log.error("%s", why)
-        if not self._stalled:
-            card = Card("Travel has stopped", lines=(why, "Then type !travel status."), tone="bad")
-            self._desk.outbox.send_unstored(ShowCard(f"stalled:{secrets.token_hex(8)}", card))
-        self._stalled = True
+        lines = (why, "To carry on, type !travel status.")
+        card = Card("Travel has stopped", lines=lines, tone="bad")
+        self._outbox.send_unstored(ShowCard(f"stalled:{secrets.token_hex(8)}", card))
+
+
+async def _either(*events: asyncio.Event) -> None:
+    waits = [asyncio.create_task(event.wait()) for event in events]
+    try:
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()
 
 
 def _new_campaign(seed: object) -> bytes:

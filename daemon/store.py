@@ -7,14 +7,15 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from msgspec import Struct, json
+from msgspec import DecodeError, Struct, json
 
 from overland.adapters.effects import Effect, Keyed
-from overland.daemon.state import Entry, Trip
+from overland.daemon.state import Campaign, Entry, Trip
 from overland.rules.errors import InputError
 from overland.rules.journey import Walked
 
 FORMAT = 1
+_APPLICATION = int.from_bytes(b"Ovld")
 FILE = "campaign.sqlite"
 
 _SCHEMA = f"""
@@ -26,6 +27,7 @@ CREATE TABLE log (
 CREATE INDEX log_chapters ON log (trip, chapter);
 CREATE TABLE trips (id INTEGER PRIMARY KEY, trip);
 CREATE TABLE outbox (id INTEGER PRIMARY KEY, effect);
+PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -36,7 +38,7 @@ class ShiftClock(Keyed, frozen=True):
 
     seconds: float
     was: float | None = None
-    """Where it stood, noted just before sending, so that a resend can tell if it arrived."""
+    """Where it stood, noted just before sending, so that a resend is the very same effect."""
 
 
 Parcel = Effect | ShiftClock
@@ -68,6 +70,14 @@ class Store:
     def text(self, name: str) -> str | None:
         row = self._db.execute("SELECT CAST(value AS TEXT) FROM meta WHERE name = ?", (name,))
         return next((value for (value,) in row), None)
+
+    def check(self) -> None:
+        """Find out now, and not in the middle of a game, if it is damaged or read-only."""
+        if self._db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("the file is damaged")
+        self._db.executescript("BEGIN IMMEDIATE; DELETE FROM meta WHERE 0; COMMIT")
+        self.outbox()
+        json.decode(self.text("campaign") or "null", type=Campaign | None)
 
     def seconds_since_written(self) -> float:
         return time.time() - float(self.text("written") or 0)
@@ -118,7 +128,9 @@ class Store:
                 db.executemany("REPLACE INTO trips VALUES (?, ?)", ended)
                 db.executemany("DELETE FROM outbox WHERE id = ?", [(n,) for n in changes.sent])
                 db.executemany("REPLACE INTO outbox VALUES (?, ?)", queued)
-        except sqlite3.OperationalError as error:
+        except sqlite3.IntegrityError:
+            raise  # a bug, which no amount of waiting would mend
+        except sqlite3.DatabaseError as error:
             raise StoreError(str(error)) from error
         if changes.undone:
             self._chapters.clear()
@@ -139,11 +151,13 @@ def open_store(folder: Path) -> Iterator[Store]:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             stack.enter_context(FileLock(folder / "lock", blocking=False))
             db = stack.enter_context(closing(sqlite3.connect(folder / FILE)))
-            new = _format(db, folder) == 0
+            new = _is_new(db, folder)
             db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
             if new:
                 db.executescript(_SCHEMA)
-        yield Store(db)
+            store = Store(db)
+            store.check()
+        yield store
 
 
 @contextmanager
@@ -152,15 +166,19 @@ def read_store(folder: Path) -> Iterator[Store]:
     if not (folder / FILE).is_file():
         raise InputError(f"There are no journeys in {folder}. Is that the right config or --state?")
     with _explained(folder), closing(sqlite3.connect(folder / FILE)) as db:
-        _format(db, folder)
+        _is_new(db, folder)
         yield Store(db)
 
 
-def _format(db: sqlite3.Connection, folder: Path) -> int:
-    found: int = db.execute("PRAGMA user_version").fetchone()[0]
-    if found > FORMAT:
+def _is_new(db: sqlite3.Connection, folder: Path) -> bool:
+    """Whether the file is empty. One that is not ours to open is refused, untouched."""
+    if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        return True
+    if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
+        raise InputError(f"{folder / FILE} is another program's. Choose another --state folder.")
+    if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
         raise InputError(f"{folder} was written by a newer Overland. Upgrade to open it.")
-    return found
+    return False
 
 
 @contextmanager
@@ -169,5 +187,12 @@ def _explained(folder: Path) -> Iterator[None]:
         yield
     except Timeout:
         raise InputError(f"Overland is already running on {folder}. Stop that one first.") from None
-    except (OSError, sqlite3.Error) as error:
+    except (FileExistsError, NotADirectoryError):
+        raise InputError(f"{folder} is not a folder. Choose another --state folder.") from None
+    except (OSError, sqlite3.OperationalError) as error:
         raise InputError(f"Cannot open the journeys in {folder}: {error}.") from None
+    except (sqlite3.DatabaseError, DecodeError) as error:
+        raise InputError(
+            f"{folder / FILE} cannot be read: {error}. "
+            "Restore the folder from a backup, or move it away to start afresh."
+        ) from None
