@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from overland.adapters.world import Scene, Shape, Token
-from overland.config.settings import Config
+from overland.config.settings import IGNORE, Config
 from overland.rules.errors import InputError
 from overland.rules.plane import Point
 from overland.rules.ruleset import WAYS
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 CORRIDOR = 0.25
 """How far from a road's line, in grid cells, a hand-dragged route still follows it."""
-IGNORE = "ignore"
-"""Assigned to a shape, this keeps it from being terrain whatever it is called."""
 
 
 class ScaleUnknownError(InputError):

@@ -36,9 +36,10 @@ def open_question(turn: Turn, company: Company) -> Question | None:
         return None
     subject = f"{trip.id} {trip.journey.hours} {trip.journey.stage}"
     secret = turn.settings.travel.lost == "secret"
+    audience: tuple[str, ...] = ()
     match trip.journey.stage:
         case Stage.CHECK:
-            return _about_check(turn, company, trip, subject, secret)
+            subject, card, audience, _ = _about_check(turn, company, trip, subject, secret)
         case Stage.APPROVAL:
             card = journey_cards.approval_card(company, trip, _outlook(turn, company), turn.rules)
         case Stage.LOST:
@@ -47,7 +48,10 @@ def open_question(turn: Turn, company: Company) -> Question | None:
             card = journey_cards.dusk_card(company, trip, turn.rules)
         case _:
             card = journey_cards.halt_card(company, trip, _is_blocked(turn, company))
-    return Question(subject, card)
+    if card.tone == "ask":
+        entries = turn.chapter(trip.id, trip.last_chapter)
+        card = replace(card, footer=journey_cards.recap(entries, turn.rules))
+    return Question(subject, card, audience)
 
 
 def with_ref(card: Card, ref: str) -> Card:

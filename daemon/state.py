@@ -71,6 +71,8 @@ class Plan(Struct):
     fastest: bool = False
     """Only the ends of `route` count: the way between them is Overland's to find."""
     proposer: str | None = None
+    made: float | None = None
+    """In-game time at the first drag. Parties planned together leave together."""
     automatic: bool = False
     """It needs no approval, only for the dragging to stop."""
 
@@ -94,6 +96,10 @@ class Trip(Struct, frozen=True):
     """As the party reckons it."""
     true_km: float = 0.0
     minutes: float = 0.0
+    leave_for: int = 0
+    """The Director last said to go on after this many hours, which approves the next."""
+    buried: bool = False
+    """Prompts have pushed its running card up the chat."""
     auto_rolls: bool = False
     auto_camp: bool = False
     auto_direction: bool = False
@@ -102,7 +108,13 @@ class Trip(Struct, frozen=True):
 
     @property
     def chapter(self) -> int:
+        """The chapter that its next hour goes in."""
         return self.journey.hours // CHAPTER_HOURS
+
+    @property
+    def last_chapter(self) -> int:
+        """The chapter that its last hour went in."""
+        return max(0, self.journey.hours - 1) // CHAPTER_HOURS
 
     @property
     def km_left(self) -> float:

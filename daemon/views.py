@@ -3,13 +3,16 @@
 import logging
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from overland.adapters.effects import Card, Draw, Figure, ShowCard, WritePage
 from overland.daemon.prompts import Question, open_question, with_ref
-from overland.daemon.state import CHAPTER_HOURS, Campaign, Company, Prompt, Trip
+from overland.daemon.state import Campaign, Company, Prompt, Trip
 from overland.daemon.store import Parcel
 from overland.daemon.travel.walking import held_by
 from overland.daemon.turn import Turn, edition_of
 from overland.daemon.wording import journal, journey_cards, marks
+from overland.rules.journey import Stage
 
 View = ShowCard | Draw | WritePage
 
@@ -61,7 +64,7 @@ def _views_of(turn: Turn, company: Company, was: Company) -> Iterator[View]:
     live = company.active or company.trip != was.trip or turn.logged or turn.undone
     trip = company.trip if live else None
     if trip:
-        yield _progress(turn, company, trip)
+        yield from _progress(turn, company, trip, was)
     yield from opening
     if question and question.route and company.token:
         scene = turn.scene(company.token.scene)
@@ -89,6 +92,8 @@ def _prompt_cards(
         return [*closing], []
     ref = prompt.ref if prompt else f"ref-{turn.campaign.mark}-{turn.campaign.next_serial()}"
     if prompt is None:
+        if company.active:
+            company.trip = replace(company.active, buried=True)
         log.info("%s: waiting on “%s”", company.name, question.card.title)
     card = with_ref(question.card, ref)
     company.prompt = Prompt(
@@ -97,16 +102,25 @@ def _prompt_cards(
     return [*closing], [ShowCard(turn.key(ref), card, question.audience, edition_of(card))]
 
 
-def _progress(turn: Turn, company: Company, trip: Trip) -> ShowCard:
-    entries = turn.chapter(trip.id, _last_chapter(trip))
+def _progress(turn: Turn, company: Company, trip: Trip, was: Company) -> Iterator[ShowCard]:
+    """The running card and, if that has scrolled away, word of the arrival."""
+    entries = turn.chapter(trip.id, trip.last_chapter)
     card = journey_cards.progress_card(company, entries, held_by(turn, trip), turn.rules)
-    return ShowCard(turn.key("journey", trip.id), card, "everyone", edition="".join(card.lines))
+    announced = trip.buried and trip.journey.stage is Stage.ARRIVED
+    edition = "".join(card.lines)
+    yield ShowCard(turn.key("journey", trip.id), card, "everyone", edition, quiet=announced)
+    key = turn.key("arrival", trip.id)
+    if announced:
+        arrival = journey_cards.arrival_card(trip, turn.rules)
+        yield ShowCard(key, arrival, "everyone", edition_of(arrival))
+    elif trip.buried and turn.undone and not (was.active and was.active.id == trip.id):
+        yield ShowCard(key, Card("Undone", trip.party), "everyone", quiet=True)
 
 
 def _record(turn: Turn, company: Company, trip: Trip) -> Iterator[View]:
     """The marks on the scene and the pages in the journal."""
     yield _draw(turn, company, trip.scene, "route", marks.route_marks(trip, turn.rules))
-    last = _last_chapter(trip)
+    last = trip.last_chapter
     touched = {e.before.chapter for e in (*turn.logged, *turn.undone) if e.before.id == trip.id}
     chapters = sorted({last, *touched, *([0] if trip.journey.over else [])})
     for chapter in chapters:
@@ -143,7 +157,7 @@ def _drawings(company: Company) -> set[tuple[str, str]]:
     """The scene and name of each drawing that a party in this state may have."""
     found = {(company.token.scene, "plan")} if company.plan and company.token else set()
     if trip := company.trip:
-        trails = (f"trail-{chapter}" for chapter in range(_last_chapter(trip) + 1))
+        trails = (f"trail-{chapter}" for chapter in range(trip.last_chapter + 1))
         truth = ["truth"] if trip.journey.really_at else []
         found |= {(trip.scene, name) for name in ("route", *trails, *truth)}
     return found
@@ -158,7 +172,3 @@ def _draw(
     secret: bool = False,
 ) -> Draw:
     return Draw(turn.key(name, company.id, scene), scene, figures, secret)
-
-
-def _last_chapter(trip: Trip) -> int:
-    return max(0, trip.journey.hours - 1) // CHAPTER_HOURS

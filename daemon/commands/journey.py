@@ -48,7 +48,9 @@ async def to(call: Call) -> None:
     if company.plan:
         plans.cancel(turn, company)
     proposer = None if director else call.by.name
-    company.plan = Plan((start, goal), dragged=False, fastest=True, proposer=proposer)
+    company.plan = Plan(
+        (start, goal), dragged=False, fastest=True, proposer=proposer, made=turn.clock
+    )
     company.bounds = turn.scene(company.token.scene).bounds
     if proposer:
         turn.tell(Card("Proposed", lines=("The Director will decide.",)), call.by)
@@ -69,7 +71,7 @@ def _place(call: Call, company: Company) -> Point:
 @command("go", "director", "Set out, go on, or press on for another hour")
 async def go(call: Call) -> None:
     turn = call.turn
-    company = call.company(lambda c: c.plan or (c.trip and c.trip.journey.route), NO_PLAN)
+    company = call.company(_can_go, NO_PLAN)
     if company.plan:
         await plans.set_out(turn, company)
         return
@@ -77,14 +79,19 @@ async def go(call: Call) -> None:
     journey = company.trip.journey
     if journey.stage is Stage.CHECK:
         raise InputError("A Survival check is waiting. Roll it, or try: !travel roll")
-    if journey.over and not (company.token and plans.same_spot(company.token.at, journey.at)):
-        raise InputError(NO_PLAN)
     resume(turn, company)
     turn.answers[company.id] = "Pressed on." if journey.stage is Stage.DUSK else "Went on."
     if journey.stage is Stage.LOST:
         await _stray(call, company, journey.bearing or 0)
     elif journey.stage in (Stage.APPROVAL, Stage.DUSK):
         await play(turn, company, Trek.begin_hour)
+
+
+def _can_go(company: Company) -> bool:
+    """It has a plan, a journey, or one that was stopped where its token still stands."""
+    trip, token = company.trip, company.token
+    stopped = trip and trip.journey.route and token and plans.same_spot(token.at, trip.journey.at)
+    return bool(company.plan or company.active or stopped)
 
 
 @command("fastest", "director", "Take the fastest way to the same place")

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from overland.adapters.effects import Button, Card, PlaceToken
 from overland.adapters.world import Scene, Shape, Token
-from overland.daemon.atlas import IGNORE, SceneRulings, is_line
+from overland.config.settings import IGNORE
+from overland.daemon.atlas import SceneRulings, is_line
 from overland.daemon.commands.registry import Call, command
 from overland.daemon.state import Brush
 from overland.daemon.wording.phrases import distance, listing, sentence, surface

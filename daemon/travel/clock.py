@@ -48,6 +48,8 @@ def _shared_clock(turn: Turn) -> float | None:
 
 def _carry_journeys(turn: Turn, seconds: float) -> None:
     for company in turn.campaign.companies:
+        if company.plan and company.plan.made is not None:
+            company.plan.made += seconds
         if trip := company.active:
             journey = trip.journey
             if not follows_clock(turn):

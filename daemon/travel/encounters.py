@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from overland.adapters.effects import Card
-from overland.adapters.tabletop import LinkDownError, RefusedError
+from overland.adapters.tabletop import RefusedError
 from overland.config.settings import EncounterSource
 from overland.daemon.state import Company, Trip
 from overland.daemon.turn import Turn
@@ -55,7 +55,7 @@ async def _draw(turn: Turn, source: EncounterSource) -> str:
     if source.table:
         try:
             entries += await turn.table.roll_table(source.table)
-        except (LinkDownError, RefusedError):
+        except RefusedError:
             return f'roll on "{source.table}", which could not be read.'
     entries = [(text, weight) for text, weight in entries if weight > 0]
     if not entries:

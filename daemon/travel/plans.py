@@ -9,7 +9,7 @@ from overland.adapters.effects import PlaceToken
 from overland.adapters.events import Dragged
 from overland.daemon.advisor import Advice, Question
 from overland.daemon.state import Company, Plan, Trip
-from overland.daemon.travel.clock import after_waiting
+from overland.daemon.travel.clock import after_waiting, follows_clock
 from overland.daemon.travel.walking import require_token, resume, set_stage
 from overland.daemon.turn import Turn
 from overland.daemon.wording.places import whereabouts
@@ -50,7 +50,8 @@ def follow_drag(turn: Turn, drag: Dragged, may_set_out: bool = True) -> None:
     else:
         route = (*route[:MAX_WAYPOINTS], *drag.path[1:])
     automatic = may_set_out and turn.settings.travel.approve == "never"
-    company.plan = Plan(route, dragged=True, automatic=automatic) if len(route) > 1 else None
+    made = company.plan.made if company.plan else turn.clock
+    company.plan = Plan(route, True, made=made, automatic=automatic) if len(route) > 1 else None
     if automatic:
         turn.breather = DRAG_SETTLES
 
@@ -103,6 +104,9 @@ async def set_out(turn: Turn, company: Company) -> None:
         company.trip = replace(trip, journey=journey, destination=destination)
     else:
         last = company.trip
+        time = (
+            turn.clock if plan.made is None or follows_clock(turn) else min(plan.made, turn.clock)
+        )
         on_same_map = last and last.scene == token.scene
         company.trip = Trip(
             id=turn.campaign.next_serial(),
@@ -114,20 +118,20 @@ async def set_out(turn: Turn, company: Company) -> None:
             cell=reading.scene.grid.size,
             origin=whereabouts(reading, route[0], turn.rules),
             destination=destination,
-            journey=_first_step(turn, route, last),
-            began=turn.clock,
+            journey=_first_step(route, time, last),
+            began=time,
         )
     company.plan, company.bounds = None, reading.scene.bounds
     turn.answers[company.id] = f"Set out for {destination}."
     resume(turn, company)
 
 
-def _first_step(turn: Turn, route: Route, last: Trip | None) -> Journey:
+def _first_step(route: Route, time: float, last: Trip | None) -> Journey:
     """A new journey still has the day's walking behind it, and is still lost if it was."""
-    fresh = Journey(route[0], route[1:], turn.clock)
+    fresh = Journey(route[0], route[1:], time)
     if last is None:
         return fresh
-    rested = after_waiting(last.journey, turn.clock - last.journey.time)
+    rested = after_waiting(last.journey, time - last.journey.time)
     really_at = rested.really_at if rested.at == route[0] else None
     return replace(fresh, today=rested.today, really_at=really_at)
 

@@ -133,8 +133,6 @@ def _give_up(turn: Turn, failure: Undelivered) -> None:
     moving = [c for c in travelling if c.trip and c.trip.journey.stage is not Stage.HALTED]
     for company in moving:
         set_stage(company, Stage.HALTED, news)
-    for company in turn.campaign.companies:
-        if company.token and company.token.id == parcel.key:
-            company.token = turn.table.token(parcel.key) or company.token
     if not moving and not isinstance(parcel, ShowCard):
-        turn.tell(Card("Something was refused", lines=(news,), tone="bad"))
+        lines = (news, "Once that is put right, type !travel go.")
+        turn.tell(Card("Something was refused", lines=lines, tone="bad"))

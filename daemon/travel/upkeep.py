@@ -4,6 +4,7 @@ import math
 
 from msgspec.structs import replace
 
+from overland.adapters.effects import PlaceToken
 from overland.adapters.events import Dragged
 from overland.adapters.world import Token
 from overland.daemon.state import Company, Hold
@@ -92,6 +93,8 @@ def notice_missed_drag(turn: Turn, company: Company, even_if_idle: bool) -> None
     token: Token | None = known and turn.table.token(known.id)
     if not known or not token or same_spot(token.at, known.at) or turn.campaign.brush:
         return
+    if turn.desk.outbox.holds(PlaceToken, known.id):
+        return  # it is where it is because Overland's own move was refused
     if company.plan or company.active or even_if_idle:
         follow_drag(turn, Dragged(token, (known.at, token.at), None), may_set_out=False)
     else:

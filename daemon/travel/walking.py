@@ -108,7 +108,9 @@ def resume(turn: Turn, company: Company) -> None:
     overridden = holds(turn)
     if turn.campaign.paused is None:
         overridden.add("pause")
-    company.trip = replace(trip, journey=journey, overridden=frozenset(overridden))
+    company.trip = replace(
+        trip, journey=journey, overridden=frozenset(overridden), leave_for=journey.hours
+    )
     if company.token and company.token.at != journey.at:
         turn.place(company, journey.at, jump=True)
         turn.breather = turn.settings.travel.pause
@@ -125,7 +127,7 @@ def _policy(turn: Turn, trip: Trip) -> Policy:
     travel = turn.settings.travel
     asks = travel.approve != "never"
     return Policy(
-        ask_each_hour=travel.approve == "every-hour",
+        ask_each_hour=travel.approve == "every-hour" and trip.leave_for != trip.journey.hours,
         ask_checks=travel.rolls == "ask" and not trip.auto_rolls,
         ask_direction=asks and not trip.auto_direction,
         ask_camp=asks and not trip.auto_camp,

@@ -37,7 +37,7 @@ def progress_card(
         rows.append(("To go", distance(left, rules)))
     if condition := company.condition_at(journey.time):
         rows.append(("Condition", condition.name))
-    last = next((e.fact for e in reversed(entries) if isinstance(e.fact, Walked)), None)
+    last = _last_walked(entries)
     held = _HOLDS[hold] if hold and journey.stage is Stage.WALKING else None
     status = held or _ENDINGS.get(journey.stage)
     go_on = (Button("Go on", f"go party-{company.id}", primary=True),) if held else ()
@@ -51,6 +51,26 @@ def progress_card(
         footer=_last_hour(last, rules) if last and not journey.over else "",
         tone="good" if journey.stage is Stage.ARRIVED else "plain",
     )
+
+
+def arrival_card(trip: Trip, rules: Ruleset) -> Card:
+    walked = f"{distance(trip.km, rules)} in {duration(trip.minutes)}"
+    when = f"{trip.party} · {moment(trip.journey.time)}"
+    return Card(f"Reached {trip.destination}", when, lines=(f"{walked}.",), tone="good")
+
+
+def recap(entries: Sequence[Entry], rules: Ruleset) -> str:
+    """The last hour in brief, for the foot of a prompt: not every chat can rewrite a card."""
+    walked = _last_walked(entries)
+    if walked is None:
+        return ""
+    hour, check, _ = account(walked, secrets=False)
+    parts = (check.result.label if check else "", phrases.strayed(hour), distance(hour.km, rules))
+    return f"Last hour: {', '.join(filter(None, parts))}."
+
+
+def _last_walked(entries: Sequence[Entry]) -> Walked | None:
+    return next((e.fact for e in reversed(entries) if isinstance(e.fact, Walked)), None)
 
 
 def _last_hour(walked: Walked, rules: Ruleset) -> str:

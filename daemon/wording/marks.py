@@ -8,7 +8,7 @@ from overland.daemon.state import Entry, Trip
 from overland.daemon.wording import phrases
 from overland.rules.hour import Hour
 from overland.rules.journey import Realised, Stage, Walked
-from overland.rules.plane import Point, Route, ahead, refit
+from overland.rules.plane import Point, Route, ahead, between, refit
 from overland.rules.ruleset import Ruleset
 
 ROUTE, TRAIL, LOST, TRUTH = "#2f6fed", "#f2a20c", "#d92d20", "#9333ea"
@@ -106,7 +106,9 @@ def _arrow(start: Point, end: Point, hour: Hour, cell: float) -> tuple[Figure, .
     bearing = hour.bearing or 0
     tip = ahead(start, bearing, max(math.dist(start, end), cell / 4))
     left, right = (ahead(tip, bearing + turn, cell / 5) for turn in (-150, 150))
-    words = ahead(tip, 0 if tip[1] < start[1] - 1 else 180, cell / 3)
+    # Beside the shaft, where the token does not cover it.
+    steep = abs(tip[1] - start[1]) > abs(tip[0] - start[0])
+    words = ahead(between(start, tip, 0.5), 270 if steep else 180, cell * (1.1 if steep else 0.7))
     return (
         Line((start, tip, left, tip, right), LOST, _stroke(cell)),
         Label(words, phrases.strayed(hour), LOST, _lettering(cell)),
