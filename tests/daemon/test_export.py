@@ -1,0 +1,64 @@
+"""`overland journal`."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.daemon.game import AYLA, BROM, FENWICK, PARTIAL, SUCCESS, world_with
+
+FORMULA = "=HYPERLINK(1)|*x*"
+
+
+@pytest.fixture
+async def export(play):
+    """Exports, while the daemon runs, a finished journey and one with a private roll."""
+    game = await play(world_with(at=(450, 550)), members=[AYLA | {"name": FORMULA}, BROM])
+    await game.set_out((650, 550))
+    await game.roll(SUCCESS)
+    await game.set_out(FENWICK)
+    await game.sam.roll("2d10+4", PARTIAL, "blind")
+    await game.ask("note Café <b>& more</b>")
+    (config := game.folder / "overland.toml").write_text("")
+
+    def run(*options, state=game.state):
+        command = [sys.executable, "-m", "overland.daemon", "journal", "--config", config]
+        return subprocess.run(
+            [*command, "--state", state, *options], capture_output=True, encoding="utf-8"
+        )
+
+    return run
+
+
+def test_json_keeps_secrets_unless_asked(export):
+    first, second = json.loads(export("--json").stdout)["journeys"]
+    assert (first["state"], first["km"], first["events"][0]["roll"]) == ("arrived", 2, 20)
+    assert (second["to"], second["state"]) == ("Fenwick", "under way")
+    hour, note = second["events"]
+    assert (hour["km"], hour["roll"], hour["result"], hour["arithmetic"]) == (1.5, None, None, None)
+    assert note["text"] == "Café <b>& more</b>"
+    told = json.loads(export("--format", "JSON", "--secrets").stdout)["journeys"][1]["events"][0]
+    assert (told["roll"], told["result"]) == (14, "partial-success")
+
+
+def test_csv_cells_stay_text(export, tmp_path):
+    export("--out", tmp_path / "log.csv")
+    with (tmp_path / "log.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["event"] for row in rows] == ["hour", "hour", "note"]
+    assert (rows[0]["navigator"], rows[0]["km"]) == (f"'{FORMULA}", "2.0")
+
+
+def test_markdown_stays_text(export):
+    text = export().stdout
+    assert "| Day 1, 08:00 | Dense woods | =HYPERLINK(1)\\|\\*x\\* rolled 20: Success |" in text
+    assert "Café \\<b\\>\\& more" in text
+    assert "Partial" not in text
+
+
+def test_a_folder_with_no_journeys_is_named(export, tmp_path):
+    result = export(state=tmp_path / "nowhere")
+    assert result.returncode == 2
+    assert "no journeys in" in result.stderr

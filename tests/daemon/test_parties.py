@@ -1,0 +1,162 @@
+"""Several parties, and parties built from chat."""
+
+import pytest
+
+from overland.adapters.practice.demo import demo_world
+from tests.daemon.game import AYLA, BROM, COMPANY, FENWICK, ROLL, START, SUCCESS, world_with
+from tests.foundry.rig import marches
+from tests.practice import worlds
+
+SCOUTS = "The Scouts"
+
+
+def two_tokens():
+    tokens = [worlds.token(COMPANY, *START), worlds.token(SCOUTS, 50, 150)]
+    roads = [worlds.drawing(f"Road {y}", (50, y), (1950, y)) for y in (150, 550)]
+    return world_with(marches(tokens=tokens, drawings=roads, regions=[]))
+
+
+@pytest.fixture
+async def both(play):
+    """Two parties with 5 km/h of road ahead, each waiting for leave to walk."""
+    parties = [
+        {"token": COMPANY, "member": [BROM]},
+        {"token": SCOUTS, "member": [BROM | {"name": "Cora"}]},
+    ]
+    game = await play(two_tokens(), config={"party": parties}, approve="every-hour")
+    await game.gm.drag(COMPANY, (1550, 550))
+    await game.gm.drag(SCOUTS, (1550, 150))
+    await game.quiet()
+    return game
+
+
+async def test_one_shared_hour_moves_the_clock_once(both):
+    await both.ask("go for the company")
+    await both.ask("go for The Scouts")
+    assert (both.at(), both.at(SCOUTS), both.hours()) == ((550, 550), (550, 150), 1)
+    await both.ask("go for The Company")
+    await both.ask("go for The Company")
+    await both.restart()
+    await both.ask("go for The Scouts")
+    assert (both.at(), both.at(SCOUTS), both.hours()) == ((1550, 550), (1050, 150), 3)
+
+
+async def test_a_shared_hour_has_passed_until_both_parties_undo_it(both):
+    await both.ask("go for The Company")
+    await both.ask("go for The Scouts")
+    assert (both.at(), both.at(SCOUTS), both.hours()) == ((550, 550), (550, 150), 1)
+    await both.ask("undo")
+    assert (both.at(), both.at(SCOUTS), both.hours()) == ((550, 550), (50, 150), 1)
+    await both.ask("undo")
+    assert (both.at(), both.hours()) == (START, 0)
+
+
+async def test_a_command_that_could_mean_either_party_asks_which(both):
+    assert "Say which: !travel go for The Company" in await both.ask("go")
+
+
+async def test_a_party_on_another_scene_travels_too(play):
+    other = worlds.scene("Far Away", active=False, tokens=[worlds.token(SCOUTS, 50, 150)])
+    world = world_with()
+    world["scenes"].append(other)
+    parties = [{"token": COMPANY, "member": [AYLA]}, {"token": SCOUTS, "member": [BROM]}]
+    game = await play(world, config={"party": parties})
+    await game.set_out(FENWICK)
+    await game.gm.update(
+        "Token", {"_id": other["tokens"][0]["_id"], "x": 400}, f"Scene.{other['_id']}"
+    )
+    await game.click("Set out")
+    await game.card("Arrived")
+    await game.roll(SUCCESS)
+    assert game.hours() == 2
+    assert game.gm.documents("Drawing", f"Scene.{other['_id']}")
+
+
+async def test_splitting_and_merging(play):
+    game = await play(two_tokens())
+    await game.ask("party split ayla into the scouts")
+    assert game.at(SCOUTS) == START
+    await game.restart()
+    await game.set_out((750, 550), token=SCOUTS)
+    await game.reaches((750, 550), SCOUTS)
+    assert game.hours() == 1  # at Ayla's speed, without Brom
+    await game.ask("undo")
+    assert game.at(SCOUTS) == START
+    reply = await game.ask("party merge The Scouts")
+    assert "Speed 4 (Brom). Ayla navigates" in reply
+    assert "Go on" not in game.buttons()
+    assert game.lines() == []
+    await game.gm.drag(SCOUTS, (950, 550))
+    await game.quiet()
+    assert "Set out" not in game.buttons()
+
+
+async def test_a_party_can_be_built_with_no_config(play):
+    game = await play(config={"party": []})
+    assert "party new" in await game.ask("status")
+    assert 'Did you mean "The Company"' in await game.ask("party new The Compny")
+    await game.ask("party new the company")
+    await game.ask("party add Old Tom speed 30 ft survival 4 trained player sam")
+    assert "What is Pip's speed?" in await game.ask("party add Pip")
+    await game.gm.drag(COMPANY, FENWICK)
+    assert "What is Pip's speed?" in await game.ask("go")
+    card = await game.ask("party set Pip speed 2 mount 60 ft")
+    assert "speed 9.14, Survival +4, trained (the Director); played by Sam" in card
+    assert "Speed 9.14 (Old Tom). Nobody navigates." in card
+    assert "Speed 2 (Pip)" in await game.ask("party set Pip mount none")
+    assert "Speed 9.14" in await game.ask("party set Pip out")
+    await game.click("navigate", game.sam)
+    await game.restart()
+    await game.click("Set out")
+    assert ROLL in game.buttons(game.sam)
+
+
+async def test_figures_are_read_from_sheets_with_their_source(play):
+    world = demo_world()
+    world["users"] = worlds.users()
+    game = await play(world, config={"party": []})
+    card = await game.ask("party new The Company")
+    assert "Ayla speed 6 (" in card
+    assert "Survival +4" in card
+    assert "Brom" in card
+
+
+async def test_chat_changes_last_until_the_config_s_party_changes(game):
+    await game.ask("party set Brom speed 3")
+    await game.ask("party add Pip speed 5")
+    await game.restart()
+    assert "Speed 3 (Brom)" in await game.ask("party")
+    game.keys["party"][0]["member"][1] = BROM | {"speed": 8}
+    await game.restart()
+    assert "Speed 5 (Pip)" in await game.ask("party")
+
+
+async def test_a_storm_gives_slight_and_slows_until_it_passes(play):
+    game = await play(world_with(at=(450, 550)))
+    await game.set_out(FENWICK)
+    reply = await game.ask("condition Hail storm slight 1 slow 50% hours 1")
+    assert "Hail storm: 1 slight and 50% slower, until Day 1, 09:00." in reply
+    await game.restart()
+    game.sam.load_dice([10, 8, 8])
+    await game.click("Roll 3d10kl2+4", game.sam)
+    assert game.at() == (550, 550)
+    assert ROLL in game.buttons()
+    await game.ask("undo")
+    await game.click("Go on")
+    assert "Roll 3d10kl2+4" in game.buttons()
+    await game.ask("condition clear")
+    assert ROLL in game.buttons()
+
+
+async def test_d20_rules_take_the_system_s_own_survival_roll(play):
+    game = await play(world_with(at=(450, 550)), rules="d20")
+    await game.set_out(FENWICK)
+    assert "Roll 1d20+4" in game.buttons()
+    stealth, survival = (
+        {"dnd5e": {"roll": {"type": "skill", "skillId": s}}} for s in ("ste", "sur")
+    )
+    await game.sam.roll("1d20+7", [20], flags=stealth)
+    await game.sam.roll("2d20kh1+7", [3, 9], flags=survival)
+    await game.reaches((650, 550))
+    assert "Ayla rolled 16: Success" in game.journal()
+    assert "1.24 mi" in game.journal()
