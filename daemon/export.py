@@ -32,11 +32,13 @@ def records(store: Store, secrets: bool) -> list[Record]:
     saved = store.text("campaign")
     companies = json.decode(saved, type=Campaign).companies if saved else []
     trips = {trip.id: trip for trip in (*store.ended(), *(c.trip for c in companies if c.trip))}
-    log = (
-        e for e in store.whole_log() if secrets or not (type(e.fact) is Remark and e.fact.secret)
-    )
+    log = (entry for entry in store.whole_log() if secrets or _is_public(entry))
     by_trip = (list(entries) for _, entries in groupby(log, lambda entry: entry.before.id))
     return [Record(trips.get(its[0].before.id, its[-1].before), its) for its in by_trip]
+
+
+def _is_public(entry: Entry) -> bool:
+    return not entry.before.hidden and not (isinstance(entry.fact, Remark) and entry.fact.secret)
 
 
 def as_markdown(journeys: Sequence[Record], rules: Ruleset, secrets: bool) -> str:

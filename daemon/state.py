@@ -1,5 +1,6 @@
 """What the daemon knows between events. All of it is stored with each turn."""
 
+from hashlib import sha256
 from typing import Literal
 
 from msgspec import Struct, field
@@ -98,6 +99,8 @@ class Trip(Struct, frozen=True):
     minutes: float = 0.0
     leave_for: int = 0
     """The Director last said to go on after this many hours, which approves the next."""
+    hidden: bool = False
+    """Its token was hidden when it began, so players are shown nothing of it."""
     buried: bool = False
     """Prompts have pushed its running card up the chat."""
     auto_rolls: bool = False
@@ -230,6 +233,10 @@ class Campaign(Struct):
     def next_serial(self) -> int:
         self.serial += 1
         return self.serial
+
+    def new_ref(self) -> str:
+        """Names a prompt. Players can read it, so it must not show how many came before."""
+        return f"ref-{sha256(f'{self.seed}/{self.next_serial()}'.encode()).hexdigest()[:8]}"
 
     def company_called(self, name: str) -> Company | None:
         return next((c for c in self.companies if fold(c.name) == fold(name)), None)

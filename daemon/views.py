@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -90,7 +91,7 @@ def _prompt_cards(
         prompt = company.prompt = None
     if question is None:
         return [*closing], []
-    ref = prompt.ref if prompt else f"ref-{turn.campaign.mark}-{turn.campaign.next_serial()}"
+    ref = prompt.ref if prompt else turn.campaign.new_ref()
     if prompt is None:
         if company.active:
             company.trip = replace(company.active, buried=True)
@@ -108,25 +109,27 @@ def _progress(turn: Turn, company: Company, trip: Trip, was: Company) -> Iterato
     card = journey_cards.progress_card(company, entries, held_by(turn, trip), turn.rules)
     announced = trip.buried and trip.journey.stage is Stage.ARRIVED
     edition = "".join(card.lines)
-    yield ShowCard(turn.key("journey", trip.id), card, "everyone", edition, quiet=announced)
+    yield ShowCard(turn.key("journey", trip.id), card, _audience(trip), edition, quiet=announced)
     key = turn.key("arrival", trip.id)
     if announced:
         arrival = journey_cards.arrival_card(trip, turn.rules)
-        yield ShowCard(key, arrival, "everyone", edition_of(arrival))
+        yield ShowCard(key, arrival, _audience(trip), edition_of(arrival))
     elif trip.buried and turn.undone and not (was.active and was.active.id == trip.id):
-        yield ShowCard(key, Card("Undone", trip.party), "everyone", quiet=True)
+        yield ShowCard(key, Card("Undone", trip.party), _audience(trip), quiet=True)
 
 
 def _record(turn: Turn, company: Company, trip: Trip) -> Iterator[View]:
     """The marks on the scene and the pages in the journal."""
-    yield _draw(turn, company, trip.scene, "route", marks.route_marks(trip, turn.rules))
+    yield _draw(
+        turn, company, trip.scene, "route", marks.route_marks(trip, turn.rules), trip.hidden
+    )
     last = trip.last_chapter
     touched = {e.before.chapter for e in (*turn.logged, *turn.undone) if e.before.id == trip.id}
     chapters = sorted({last, *touched, *([0] if trip.journey.over else [])})
     for chapter in chapters:
         if chapter <= last:
             trail = marks.trail_marks(trip, turn.chapter(trip.id, chapter))
-            yield _draw(turn, company, trip.scene, f"trail-{chapter}", trail)
+            yield _draw(turn, company, trip.scene, f"trail-{chapter}", trail, trip.hidden)
     if trip.journey.really_at:
         truth = marks.truth_marks(trip, turn.chapter(trip.id, last))
         yield _draw(turn, company, trip.scene, "truth", truth, secret=True)
@@ -137,20 +140,28 @@ def _record(turn: Turn, company: Company, trip: Trip) -> Iterator[View]:
 def _pages(turn: Turn, trip: Trip, chapter: int, keep_if_empty: bool) -> Iterator[WritePage]:
     entries = turn.chapter(trip.id, chapter)
     order = trip.id * 100 + chapter
-    page = journal.page(trip, chapter, entries, turn.rules, secrets=False)
-    yield WritePage(turn.key("page", order), page if entries or keep_if_empty else None, order)
-    if any(journal.is_secret(entry.fact) for entry in entries):
-        page = journal.page(trip, chapter, entries, turn.rules, secrets=True)
-        yield WritePage(turn.key("truth", order), page, order, secret=True)
-    elif any(journal.is_secret(entry.fact) for entry in turn.undone):
-        yield WritePage(turn.key("truth", order), None, order, secret=True)
+    secrets_now, secrets_undone = (
+        any(journal.is_secret(entry.fact) for entry in some) for some in (entries, turn.undone)
+    )
+
+    def page(secret: bool, wanted: bool) -> WritePage:
+        text = journal.page(trip, chapter, entries, turn.rules, secret) if wanted else None
+        return WritePage(turn.key("truth" if secret else "page", order), text, order, secret)
+
+    yield page(trip.hidden, wanted=bool(entries) or keep_if_empty)
+    if (secrets_now or secrets_undone) and not trip.hidden:
+        yield page(True, wanted=secrets_now)
 
 
 def _abandoned(turn: Turn, trip: Trip) -> Iterator[View]:
     """Undo has gone back past the start of this journey."""
     card = Card(journal.heading(trip), trip.party, lines=("Undone.",))
-    yield ShowCard(turn.key("journey", trip.id), card, "everyone", quiet=True)
+    yield ShowCard(turn.key("journey", trip.id), card, _audience(trip), quiet=True)
     yield from _pages(turn, trip, 0, keep_if_empty=False)
+
+
+def _audience(trip: Trip) -> Literal["everyone"] | tuple[()]:
+    return () if trip.hidden else "everyone"
 
 
 def _drawings(company: Company) -> set[tuple[str, str]]:

@@ -47,7 +47,8 @@ async def status(call: Call) -> None:
     if not turn.campaign.companies:
         call.company()
     for company in [call.named] if call.named else turn.campaign.companies:
-        turn.tell(_status(call, company), call.by)
+        if call.by.director or not (company.active and company.active.hidden):
+            turn.tell(_status(call, company), call.by)
         if company.prompt and (call.by.director or call.by.id in company.prompt.audience):
             turn.answers[company.id] = "Asked again below."
             turn.redraw = True
@@ -64,6 +65,8 @@ def _status(call: Call, company: Company) -> Card:
         at = company.trip.journey.at
         off = distance(math.dist(at, really) * company.trip.km_per_px, turn.rules)
         lines.append(f"Secretly lost: really {off} {side(at, really)} of the token.")
+    if call.by.director and turn.campaign.brush:
+        lines.append(f"Drags are painting terrain. To stop: {PREFIX} terrain done")
     if trip is None:
         lines.append("Not travelling.")
         return Card(company.name, moment(turn.clock), lines=tuple(lines), footer=footer)

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from overland.adapters.effects import Card
+from overland.adapters.world import Token
 from overland.daemon.atlas import places
 from overland.daemon.commands.registry import Call, command
 from overland.daemon.state import Company, Plan
 from overland.daemon.travel import plans, rolls
 from overland.daemon.travel.undo import undo_hour
+from overland.daemon.travel.upkeep import prefer_scene_in_play
 from overland.daemon.travel.walking import play, require_token, resume, set_stage, trek_of
 from overland.daemon.wording.phrases import moment
 from overland.rules.checks import Check, Result
@@ -37,12 +39,12 @@ async def to(call: Call) -> None:
         lambda company: director or any(t.played_by(call.by) for t in company.travellers),
         "You have no member in that party.",
     )
-    require_token(turn, company)
-    assert company.token
+    prefer_scene_in_play(turn, company)
+    token = require_token(turn, company)
     if not director and company.plan and company.plan.proposer is None:
         raise InputError("The Director already has a route to decide on.")
-    goal = _place(call, company)
-    start = company.plan.route[0] if company.plan else plans.position(company, company.token.at)
+    goal = _place(call, token)
+    start = company.plan.route[0] if company.plan else plans.position(company, token.at)
     if plans.same_spot(start, goal):
         raise InputError("The party is already there.")
     if company.plan:
@@ -51,18 +53,17 @@ async def to(call: Call) -> None:
     company.plan = Plan(
         (start, goal), dragged=False, fastest=True, proposer=proposer, made=turn.clock
     )
-    company.bounds = turn.scene(company.token.scene).bounds
+    company.bounds = turn.scene(token.scene).bounds
     if proposer:
         turn.tell(Card("Proposed", lines=("The Director will decide.",)), call.by)
 
 
-def _place(call: Call, company: Company) -> Point:
+def _place(call: Call, own: Token) -> Point:
     """Players can name, and be offered, only what they can see."""
-    assert company.token
     if not call.rest:
         raise InputError("To where? Name a place: !travel to Fenwick")
-    scene = call.turn.scene(company.token.scene)
-    tokens = [token for token in call.turn.table.tokens() if token.id != company.token.id]
+    scene = call.turn.scene(own.scene)
+    tokens = [token for token in call.turn.table.tokens() if token.id != own.id]
     if call.by.director:
         return pick(call.rest, places(scene, tokens), "place")
     return pick(call.rest, {p.name: p.at for p in scene.places if not p.secret}, "place")

@@ -17,7 +17,7 @@ Right = Literal["anyone", "player", "director"]
 """A "player" command checks for itself that the member is the sender's own."""
 
 # What a button adds to say which prompt, party or member it belongs to.
-_TAG = re.compile(r"(?:^| )(ref-\w+-\d+|(?:party|member)-\d+)$")
+_TAG = re.compile(r"(?:^| )(ref-[0-9a-f]{8}|(?:party|member)-\d+)$")
 
 
 @dataclass(frozen=True)

@@ -85,10 +85,8 @@ def advice(turn: Turn, company: Company) -> asyncio.Task[Advice]:
 
 async def set_out(turn: Turn, company: Company) -> None:
     """Begin the planned journey, or turn the one under way onto the new route."""
-    plan, token = company.plan, company.token
-    require_token(turn, company)
+    plan, token = company.plan, require_token(turn, company)
     assert plan
-    assert token
     reading, route = turn.reading(token.scene), plan.route
     turn.pace(company)  # refuses a party that cannot travel
     if plan.fastest:
@@ -120,6 +118,7 @@ async def set_out(turn: Turn, company: Company) -> None:
             destination=destination,
             journey=_first_step(route, time, last),
             began=time,
+            hidden=token.hidden,
         )
     company.plan, company.bounds = None, reading.scene.bounds
     turn.answers[company.id] = f"Set out for {destination}."

@@ -1,6 +1,7 @@
 """Keeps each party in step with a tabletop where people change things."""
 
 import math
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -22,7 +23,7 @@ def find_token(turn: Turn, company: Company) -> None:
     known = company.token
     if known and turn.table.token(known.id):
         return
-    namesakes = (token for token in turn.table.tokens() if fold(token.name) == fold(company.name))
+    namesakes = _namesakes(turn, company)
     trip = company.active
     found = next((token for token in namesakes if not trip or token.scene == trip.scene), None)
     company.plan = None
@@ -31,6 +32,18 @@ def find_token(turn: Turn, company: Company) -> None:
         if trip:
             company.trip = replace(trip, token=found.id)
             turn.place(company, trip.journey.at, jump=True)
+
+
+def prefer_scene_in_play(turn: Turn, company: Company) -> None:
+    """An idle party with tokens on several scenes is on the one being played."""
+    playing = next(iter(turn.table.scene_names()), None)
+    if not (company.plan or company.active or (company.token and company.token.scene == playing)):
+        there = (token for token in _namesakes(turn, company) if token.scene == playing)
+        company.token = next(there, company.token)
+
+
+def _namesakes(turn: Turn, company: Company) -> Iterator[Token]:
+    return (token for token in turn.table.tokens() if fold(token.name) == fold(company.name))
 
 
 def check_footing(turn: Turn, company: Company) -> None:

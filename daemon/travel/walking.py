@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from overland.adapters.world import Token
 from overland.daemon.state import Company, Hold, Trip
 from overland.daemon.travel.clock import after_waiting, follows_clock, set_clock
 from overland.daemon.travel.encounters import look_around
@@ -116,11 +117,13 @@ def resume(turn: Turn, company: Company) -> None:
         turn.breather = turn.settings.travel.pause
 
 
-def require_token(turn: Turn, company: Company) -> None:
-    if company.token is None or turn.table.token(company.token.id) is None:
+def require_token(turn: Turn, company: Company) -> Token:
+    token = company.token and turn.table.token(company.token.id)
+    if token is None:
         raise InputError(
             f'The party\'s token is gone. Put one named "{company.name}" on its scene.'
         )
+    return token
 
 
 def _policy(turn: Turn, trip: Trip) -> Policy:

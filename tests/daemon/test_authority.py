@@ -107,7 +107,7 @@ async def test_a_mistake_is_named(game, command, says):
 
 WORDS = st.sampled_from(
     "Ayla Brom for The Company Wolf into is = , speed survival mount player trained out slight "
-    'slow hours always none 0 -1 1.5 ² 99999999 nan 30ft % " forest north ref-a-1 party-1 '
+    'slow hours always none 0 -1 1.5 ² 99999999 nan 30ft % " forest north ref-0123abcd party-1 '
     "member-2 Fenwick".split()
 )
 LINES = st.builds(

@@ -141,3 +141,13 @@ async def test_an_unknown_scale_is_asked_for(play, units):
     assert "not a length" in await game.ask("go")
     await game.click("10 km")
     assert "Distance 35 km" in game.chat()
+
+
+async def test_to_starts_from_the_token_on_the_scene_being_played(play):
+    world = world_with()
+    token, note = worlds.token(COMPANY, 50, 50), worlds.note("Harbour", 350, 50)
+    world["scenes"].append(worlds.scene("Coast", active=False, tokens=[token], notes=[note]))
+    game = await play(world)
+    await game.gm.update("Scene", {"_id": worlds.id_of("Coast"), "active": True})
+    await game.gm.say("!travel to Harbour")
+    await game.card("Distance 3 km")

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.daemon.game import (
+    COMPANY,
     FENWICK,
     LOST,
     PARTIAL,
@@ -93,3 +94,16 @@ async def test_the_navigator_may_ask_overland_to_roll_blind(game):
     await game.ask("roll", game.sam)
     assert game.hours() == 2 or "Accept" in game.buttons()
     assert "Ayla rolled" not in game.chat(game.sam)
+
+
+async def test_a_hidden_token_s_journey_is_shown_only_to_directors(play):
+    game = await play()
+    token = {"_id": game.gm.token(COMPANY)["_id"], "hidden": True}
+    await game.gm.update("Token", token, game.gm.scene)
+    await game.set_out(FENWICK)
+    await game.roll(SUCCESS)
+    await game.ask("status", game.kim)
+    assert seen_by(game, game.kim)[2:] == ([], ([], []), {})
+    assert "Travelled" in game.chat()
+    assert "Ayla rolled 20" in game.journal()
+    assert game.lines()
