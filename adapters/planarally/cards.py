@@ -9,12 +9,12 @@ from uuid import uuid4
 import msgspec
 from msgspec.structs import replace
 
-from overland.adapters.effects import Card, ShowCard
+from overland.adapters.effects import Button, Card, ShowCard
 from overland.adapters.planarally.board import Board
 from overland.adapters.planarally.commands import Commands
 from overland.adapters.planarally.link import Link
 from overland.adapters.planarally.markup import chat_markdown, open_rolls, panel_text
-from overland.adapters.planarally.notes import Notebook, editor
+from overland.adapters.planarally.notes import Notebook
 from overland.adapters.planarally.settings import Settings
 from overland.adapters.world import User
 
@@ -85,6 +85,12 @@ class Cards:
         if user := self._board.user(self._commands.tidy(litter)):
             await self._write_panel(user, self._shown, announce=False)
 
+    def button_for(self, user: User, command: str) -> Button | None:
+        """The button on a user's panel that gives this command."""
+        cards = (effect.card for effect in self._shown.values() if _sees(user, effect))
+        buttons = (button for card in cards for row in card.buttons for button in row)
+        return next((button for button in buttons if button.command == command), None)
+
     def watched_by(self, user: User) -> None:
         """The user has their panel open, so their next card needs no announcing."""
         self._watching.add(user.id)
@@ -103,12 +109,12 @@ class Cards:
         cards = _arranged([effect.card for effect in shown.values() if _sees(user, effect)])
         note = await self._notebook.read("panel", user.id)
         note = note or await self._notebook.create("panel", user.id)
-        await self._notebook.share(note, [] if announce or not note.access else [editor(user.name)])
+        await self._notebook.share(note, [user.name] if note.access and not announce else [])
         title = _headline(cards[0]) if cards and not user.director else TITLE
         waiting = self._commands.sweep(user, note.text)
         socket = f"{self._settings.socket_path}?{self._settings.query}&EIO=4&transport=websocket"
         await self._notebook.write(note, title, panel_text(cards, note.uuid, socket, waiting))
-        await self._notebook.share(note, [editor(user.name)])
+        await self._notebook.share(note, [user.name])
 
 
 def _sees(user: User, effect: ShowCard) -> bool:

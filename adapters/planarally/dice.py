@@ -1,11 +1,15 @@
-"""Reads what the dice tool reports. A browser threw the dice, and the server checks nothing."""
+"""Rolls as the dice tool reports them. The server checks neither a roll nor who made it."""
 
+import json
+from random import Random
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
 from overland.rules.checks import Dice
+
+LUCK = Random()
 
 Count = Annotated[int, Meta(ge=0, le=1000)]
 
@@ -32,6 +36,13 @@ def read_roll(roll: str) -> tuple[int, Dice | None] | None:
     except (msgspec.DecodeError, RecursionError, UnicodeError):
         return None
     return parsed.result, _pool(parsed.parts)
+
+
+def throw(dice: Dice) -> tuple[int, str]:
+    """A total, and the roll that shows it in a browser."""
+    total = dice.roll(LUCK)
+    part = {"input": str(dice), "shortResult": str(total), "longResult": str(total)}
+    return total, json.dumps({"parts": [part], "result": str(total)})
 
 
 def _pool(parts: list[_Part]) -> Dice | None:

@@ -8,6 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 import msgspec
+from msgspec import Struct
 
 from overland.adapters.effects import Area, Draw, Figure, Label, Line, Pin, Way
 from overland.adapters.planarally.wire import CELL, MARK, Mark
@@ -16,6 +17,7 @@ from overland.rules.plane import Point, Route
 _CLEAR = "rgba(0,0,0,0)"
 _INK = "#222222"
 _AREA_OPACITY = 0.45
+_LETTER_WIDTH = 0.44
 _BASELINE = 0.35
 """How far below the middle of its letters text is anchored, as a share of their height."""
 
@@ -39,23 +41,38 @@ BLANK: dict[str, Any] = {
 """The fields that the server requires of every shape."""
 
 
-def marked(drawing: Draw) -> dict[Mark, Figure]:
-    """Each figure under the mark that its shape will carry."""
-    marks = {}
+class Plate(Struct, frozen=True):
+    """Goes under a label, which has no outline of its own, so that it can be read on any map."""
+
+    under: Label
+
+
+def marked(drawing: Draw) -> dict[Mark, Figure | Plate]:
+    """What to draw, bottom first, by the mark that each shape will carry.
+
+    A new shape goes on top. So an overlay's digest takes in those below it, and when one of
+    them is replaced, it is too.
+    """
+    marks: dict[Mark, Figure | Plate] = {}
+    below = ""
     for figure in drawing.figures:
-        digest = hashlib.sha256(msgspec.json.encode((figure, drawing.secret))).hexdigest()
-        marks[Mark(drawing.key, digest[:16], isinstance(figure, Line | Label))] = figure
+        overlay = isinstance(figure, Line | Label)
+        parts = (Plate(figure), figure) if isinstance(figure, Label) else (figure,)
+        for part in parts:
+            source = msgspec.json.encode((part, drawing.secret, below if overlay else ""))
+            below = hashlib.sha256(source).hexdigest()[:16]
+            marks[Mark(drawing.key, below, overlay)] = part
     return marks
 
 
-def shape_for(figure: Figure, mark: Mark) -> dict[str, Any]:
+def shape_for(figure: Figure | Plate, mark: Mark) -> dict[str, Any]:
     """Its id is random, as the server shows any shape to whoever can name it."""
     options = msgspec.json.encode([(MARK, mark)]).decode()
     own = {"uuid": str(uuid4()), "options": options, "is_locked": mark.overlay}
     return BLANK | own | _fields(figure)
 
 
-def _fields(figure: Figure) -> dict[str, Any]:
+def _fields(figure: Figure | Plate) -> dict[str, Any]:
     match figure:
         case Line(points, colour, width, opacity):
             return _stroke(points, _css(colour, opacity), width)
@@ -66,6 +83,17 @@ def _fields(figure: Figure) -> dict[str, Any]:
             return _stroke(_keyholed(outline, holes), _CLEAR, 1) | fill
         case Label((x, y), text, colour, size):
             return _text((x, y + _BASELINE * size), text, colour, size)
+        case Plate(Label((x, y), text, colour, size)):
+            width, height = size * (_LETTER_WIDTH * len(text) + 1), size * 1.4
+            pale = min(bytes.fromhex(colour.removeprefix("#"))) > 127
+            shade = _css(_INK if pale else "#ffffff", 0.8)
+            corner = {"x": x - width / 2, "y": y - height / 2}
+            return {
+                "type_": "rect",
+                "width": width,
+                "height": height,
+                "fill_colour": shade,
+            } | corner
         case Pin(name, at):
             return _text(at, name, _INK, 0.4 * CELL) | {"name": name}
 

@@ -5,8 +5,7 @@ import zlib
 from overland.adapters.effects import WritePage
 from overland.adapters.planarally.board import Board
 from overland.adapters.planarally.markup import section_html
-from overland.adapters.planarally.notes import EVERYONE, Kind, Notebook, editor
-from overland.adapters.planarally.wire import Access
+from overland.adapters.planarally.notes import Kind, Notebook
 
 _SEAL = "<!--overland {:08x}-->"
 
@@ -26,13 +25,13 @@ class Journal:
         note = note or await self._notebook.create(kind, effect.key, effect.order + 1)
         ours = [section_html(section) for section in effect.page.sections]
         await self._notebook.write(note, effect.page.title, merged(note.text, ours))
-        await self._notebook.share(note, self._readers(kind))
+        await self._notebook.share(note, self._directors(), public=not effect.secret)
 
     async def reshare(self) -> None:
         """Keep the secret pages to those who are Directors now."""
         for key in self._notebook.every("secret"):
             if note := await self._notebook.read("secret", key):
-                await self._notebook.share(note, self._readers("secret"))
+                await self._notebook.share(note, self._directors())
 
     async def _erase(self, kind: Kind, key: str) -> None:
         if note := await self._notebook.read(kind, key):
@@ -41,9 +40,8 @@ class Journal:
             else:
                 await self._notebook.remove(note)
 
-    def _readers(self, kind: Kind) -> list[Access]:
-        directors = [editor(user.name) for user in self._board.users() if user.director]
-        return directors if kind == "secret" else [EVERYONE, *directors]
+    def _directors(self) -> list[str]:
+        return [user.name for user in self._board.users() if user.director]
 
 
 def merged(text: str, ours: list[str]) -> str:

@@ -15,12 +15,18 @@ from overland.rules.limits import MAX_FRAME_BYTES
 T = TypeVar("T")
 
 NAMESPACE = "/planarally"
-PATIENCE = 15.0
-"""Seconds to wait for an answer."""
+PATIENCE = 30.0
+"""Seconds of silence after which the server is taken to be down."""
+PROMPT = 2.0
+"""Seconds within which a server that is not busy answers anything but a load."""
 _LOADS = ("Location.Load", "Location.Change")
-_LOAD_FACTOR = 8
 _MAX_WRITE_BYTES = 990_000
 """The server hangs up on a message of a million bytes."""
+_DOWN = "The link to PlanarAlly is down."
+
+
+class UnansweredError(RefusedError):
+    """The server failed on an event, perhaps after storing it."""
 
 
 class Link:
@@ -84,22 +90,23 @@ class Link:
     async def call(self, event: str, payload: object = None) -> Any:
         """Send an event and return its answer.
 
-        The server never answers an event that it fails on, so silence means a refusal if it
-        still answers something else.
+        The server never answers an event that it fails on. It can fail by chance, when a browser
+        leaves while it is telling everyone of a write, so the event gets a second try.
         """
         encoded = msgspec.json.encode(payload)
         if len(encoded) > _MAX_WRITE_BYTES:
             raise RefusedError("That is too big for PlanarAlly, which takes 1 MB at a time.")
-        seconds = PATIENCE * (_LOAD_FACTOR if event in _LOADS else 1)
-        answer = await self._send(event, msgspec.json.decode(encoded), seconds)
-        if answer.done():
-            return answer.result()
-        if not (await self._send("Note.Get", "", PATIENCE)).done():
-            self.drop()
-            raise LinkDownError("PlanarAlly has stopped answering.")
-        if answer.done():
-            return answer.result()
-        raise RefusedError(
+        seconds = PATIENCE if event in _LOADS else PROMPT
+        for _ in range(2):
+            answer = await self._send(event, msgspec.json.decode(encoded))
+            if await self._arrives(answer, seconds):
+                return answer.result()
+            if not await self._arrives(await self._send("Note.Get", ""), PATIENCE):
+                self.drop()
+                raise LinkDownError("PlanarAlly has stopped answering.")
+            if await self._arrives(answer, seconds):
+                return answer.result()
+        raise UnansweredError(
             f"PlanarAlly failed on {event}. Its log has the cause; `overland doctor` checks "
             "its version."
         )
@@ -126,19 +133,21 @@ class Link:
         await self._socket.eio.disconnect(abort=True)
         await self._http.close()
 
-    async def _send(self, event: str, payload: object, seconds: float) -> asyncio.Future[Any]:
+    async def _send(self, event: str, payload: object) -> asyncio.Future[Any]:
+        if self._closed.done() or NAMESPACE not in self._socket.namespaces:
+            raise LinkDownError(_DOWN)
         answer: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+        await self._socket.emit(
+            event, payload, NAMESPACE, lambda value=None: answer.set_result(value)
+        )
+        return answer
 
-        def acknowledged(value: object = None) -> None:
-            answer.set_result(value)
-
-        if not self._closed.done() and NAMESPACE in self._socket.namespaces:
-            await self._socket.emit(event, payload, NAMESPACE, acknowledged)
-            either = [answer, self._closed]
-            await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-            if answer.done() or not self._closed.done():
-                return answer
-        raise LinkDownError("The link to PlanarAlly is down.")
+    async def _arrives(self, answer: asyncio.Future[Any], seconds: float) -> bool:
+        either = [answer, self._closed]
+        await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        if self._closed.done() and not answer.done():
+            raise LinkDownError(_DOWN)
+        return answer.done()
 
     async def _request(self, method: str, path: str, fields: object) -> tuple[int, bytes]:
         try:

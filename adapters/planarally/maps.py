@@ -11,7 +11,7 @@ from overland.adapters.effects import Draw, PlaceToken
 from overland.adapters.events import Event
 from overland.adapters.planarally.board import Board, Location
 from overland.adapters.planarally.figures import marked, shape_for
-from overland.adapters.planarally.link import Link
+from overland.adapters.planarally.link import Link, UnansweredError
 from overland.adapters.planarally.wire import DM, About, Piece, Stored
 from overland.adapters.tabletop import RefusedError
 
@@ -99,7 +99,13 @@ class Maps:
         for mark, figure in missing.items():
             shape = shape_for(figure, mark)
             added = {"shape": shape, "floor": floor, "layer": layer, "temporary": False}
-            await self._link.call("Shape.Add", added)
+            try:
+                await self._link.call("Shape.Add", added)
+            except UnansweredError as failure:  # a second try fails if the first was stored
+                try:
+                    await self._link.call("Shape.Get", shape["uuid"])
+                except UnansweredError:
+                    raise failure from None
             location.put(convert(shape, Piece), floor, layer)
         for uuids in unwanted.values():  # the server takes one layer's at a time
             await self._link.call("Shapes.Remove", {"uuids": uuids, "temporary": False})

@@ -11,8 +11,8 @@ from overland.adapters.planarally.settings import Settings
 from overland.adapters.planarally.wire import Access, Note
 
 Kind = Literal["panel", "journal", "secret", "memory"]
-EVERYONE = Access("default", can_view=True, can_edit=False)
 
+_EVERYONE = "default"
 _SEARCH = {
     "search": "",
     "campaign_filter": "ACTIVE_FILTER",
@@ -21,10 +21,6 @@ _SEARCH = {
     "page_number": 1,
     "page_size": 1_000_000,
 }
-
-
-def editor(name: str) -> Access:
-    return Access(name, can_view=True, can_edit=True)
 
 
 class Notebook:
@@ -90,27 +86,34 @@ class Notebook:
             await self._link.call("Note.Text.Set", {"uuid": note.uuid, "value": text})
         note.title, note.text = title, text
 
-    async def share(self, note: Note, wanted: Collection[Access]) -> None:
+    async def share(self, note: Note, editors: Collection[str], *, public: bool = False) -> None:
         """Give this access and no other. Each new reader gets a toast with an Open button."""
-        kept = [access for access in note.access if access in wanted]
+        had = {access.name: access for access in note.access}
+        wanted = {name: Access(name, can_view=True, can_edit=True) for name in editors}
         for access in note.access:
-            if access not in kept and access.name != EVERYONE.name:
+            if access.name != _EVERYONE and wanted.get(access.name) != access:
                 await self._link.call(
                     "Note.Access.Remove", {"uuid": note.uuid, "value": access.name}
                 )
-            elif access not in kept and (access.can_view or access.can_edit or EVERYONE in wanted):
-                # The entry for everyone cannot be removed, only changed.
-                changed = Access(EVERYONE.name, can_view=EVERYONE in wanted, can_edit=False)
-                await self._link.call("Note.Access.Edit", {"note": note.uuid, **asdict(changed)})
-                kept.append(changed)
-        for access in wanted:
-            if access not in kept:
-                await self._link.call("Note.Access.Add", {"note": note.uuid, **asdict(access)})
-        note.access = list(wanted)
+        for name, access in wanted.items():
+            if had.get(name) != access:
+                await self._grant("Note.Access.Add", note, access)
+        # Everyone's entry cannot be removed. Adding it closed spares editors a second toast.
+        if public and _EVERYONE not in had:
+            had[_EVERYONE] = Access(_EVERYONE, can_view=False, can_edit=False)
+            await self._grant("Note.Access.Add", note, had[_EVERYONE])
+        if _EVERYONE in had:
+            wanted[_EVERYONE] = Access(_EVERYONE, can_view=public, can_edit=False)
+            if wanted[_EVERYONE] != had[_EVERYONE]:
+                await self._grant("Note.Access.Edit", note, wanted[_EVERYONE])
+        note.access = list(wanted.values())
 
     async def remove(self, note: Note) -> None:
         await self._link.call("Note.Remove", note.uuid)
         self.forget(note.uuid)
+
+    async def _grant(self, event: str, note: Note, access: Access) -> None:
+        await self._link.call(event, {"note": note.uuid, **asdict(access)})
 
 
 def _name_in(uuid: str) -> tuple[str, str] | None:

@@ -12,24 +12,20 @@ from functools import partial
 from typing import Any
 
 from msgspec import ValidationError, convert
-from msgspec.structs import replace
 
 from overland.adapters import effects
-from overland.adapters.effects import Button, Card, ShowCard
-from overland.adapters.events import Connected, Deleted, Event, Rolled, Said, command_in
+from overland.adapters.events import Connected, Deleted, Event
 from overland.adapters.planarally import wire
 from overland.adapters.planarally.board import Board
 from overland.adapters.planarally.cards import Cards
 from overland.adapters.planarally.commands import Commands
-from overland.adapters.planarally.dice import read_roll
 from overland.adapters.planarally.journal import Journal
 from overland.adapters.planarally.link import Link
 from overland.adapters.planarally.maps import Maps
 from overland.adapters.planarally.notes import Notebook
 from overland.adapters.planarally.settings import Settings
+from overland.adapters.planarally.talk import Talk
 from overland.adapters.tabletop import LinkDownError, Listener, RefusedError
-from overland.adapters.world import User
-from overland.rules.limits import MAX_COMMAND_LENGTH
 
 log = logging.getLogger(__name__)
 
@@ -49,14 +45,6 @@ _NEEDS_A_LOOK = (
     "Location.Rename",
     "Location.Unarchive",
     "Player.Role.Set",
-)
-_USE_THE_NOTE = ShowCard(
-    "use-the-note",
-    Card(
-        "Directors give commands in their note",
-        lines=('Chat cannot prove who is speaking. Press N and pop out the note "Overland".',),
-    ),
-    "everyone",
 )
 
 
@@ -94,6 +82,7 @@ class Session:
         self._cards = Cards(self.link, self._notebook, self._commands, board, settings)
         self._journal = Journal(self._notebook, board)
         self._maps = Maps(self.link, board, self._report)
+        self._talk = Talk(self.link, board, self._notebook, self._cards, self._commands, self._tell)
         self._turn = asyncio.Lock()
         self._jobs: asyncio.Queue[Job] = asyncio.Queue()
         self._worker: asyncio.Task[None] | None = None
@@ -103,7 +92,6 @@ class Session:
         self._arriving: set[str] = set()
         """Browsers that have connected but not yet loaded the board."""
         self._panning: str | None = None
-        self._unconfirmed: dict[str, str] = {}
 
     async def open(self, password: str) -> None:
         await self.link.log_in(self._settings.user, password)
@@ -112,16 +100,15 @@ class Session:
         await self._notebook.load()
         await self._cards.load()
         await self._follow_roles()
-        resumes_at, missed = self._commands.bookmark, []
-        for user in self._board.users():
-            if panel := await self._notebook.read("panel", user.id):
-                missed += self._commands.new_in(user, panel.text)
+        resumes_at, missed = self._commands.bookmark, await self._talk.unheard()
         if not self._catching_up:
             resumes_at = self._commands.bookmark
             while missed:
                 await self._cards.tidy(missed.pop().litter or "")
         self._worker = asyncio.create_task(self._work())
-        self._report([Connected(bookmark=resumes_at), *missed])
+        self._report([Connected(bookmark=resumes_at)])
+        async with self._turn:
+            await self._talk.obey(missed)
 
     async def close(self) -> None:
         worker, self._worker = self._worker, None
@@ -184,27 +171,13 @@ class Session:
     def _hear_talk(self, event: str, payload: Any) -> None:
         match event:
             case "Chat.Add":
-                self._hear_chat(convert(payload, wire.ChatLine))
+                self._later(self._talk.chatted, convert(payload, wire.ChatLine))
             case "Dice.Roll.Result":
-                roll = convert(payload, wire.DiceRoll)
-                if (user := self._claiming(roll.player)) and (read := read_roll(roll.roll)):
-                    by = replace(user, director=False)
-                    self._later(self._tell, Rolled(by, *read, private=roll.share_with != "all"))
+                self._later(self._talk.rolled, convert(payload, wire.DiceRoll))
             case "Note.Text.Set":
-                self._later(self._edited, convert(payload, wire.NoteValue))
+                self._later(self._talk.edited, convert(payload, wire.NoteValue))
             case "Note.Remove":
                 self._later(self._removed, convert(payload, str))
-
-    def _hear_chat(self, line: wire.ChatLine) -> None:
-        text, user = command_in("".join(line.data)), self._claiming(line.author)
-        if text is None or user is None:
-            return
-        if not user.director:
-            self._later(self._tell, Said(user, text))
-        elif len(text) <= MAX_COMMAND_LENGTH:
-            if user.id not in self._unconfirmed:
-                self._later(self._ask_to_confirm, user.id)
-            self._unconfirmed[user.id] = text
 
     def _hear_of_browser(self, event: str, heard: wire.Client) -> None:
         """Nothing tells a DM that others have changed location, but their browsers give it away.
@@ -221,6 +194,7 @@ class Session:
                 self._look_soon()
         elif event == "Client.Disconnected":
             self._arriving.discard(heard.client)
+            self._later(self._check_panels)  # the server may have failed to pass on an edit
             if self._board.here.id != self._board.played():
                 self._look_soon()
         elif event == "Client.Viewport.Set" and heard.client != panning:
@@ -228,10 +202,6 @@ class Session:
             if heard.client in self._arriving:
                 self._arriving.remove(heard.client)
                 self._later(self._offer_panel, self._board.clients.get(heard.client))
-
-    def _claiming(self, name: str) -> User | None:
-        """The user that a chat line or roll says it is from. Anyone can give any name."""
-        return next((user for user in self._board.users() if user.name == name), None)
 
     async def _read(self) -> None:
         self._read_soon.started()
@@ -262,13 +232,8 @@ class Session:
         await self._maps.read_back()
         self._report([event])
 
-    async def _edited(self, edit: wire.NoteValue) -> None:
-        kind, key = self._notebook.name_of(edit.uuid) or ("", "")
-        if kind == "panel" and (user := self._board.user(key)):
-            self._cards.watched_by(user)
-            for said in self._commands.new_in(user, edit.value):
-                await self._tell(said)
-                await self._cards.withdraw(f"confirm-{user.id}")
+    async def _check_panels(self) -> None:
+        await self._talk.obey(await self._talk.unheard())
 
     async def _removed(self, uuid: str) -> None:
         name = self._notebook.name_of(uuid)
@@ -278,13 +243,3 @@ class Session:
                 await self._cards.refresh()
             case ("journal" | "secret", key):
                 self._report([Deleted(key)])
-
-    async def _ask_to_confirm(self, user_id: str) -> None:
-        text = self._unconfirmed.pop(user_id) or "help"
-        question = Card(
-            "Was this you?",
-            lines=(f'Chat has "!travel {text}" under a Director\'s name.',),
-            buttons=((Button("Run it", text, primary=True),),),
-        )
-        await self._cards.show(ShowCard(f"confirm-{user_id}", question))
-        await self._cards.show(_USE_THE_NOTE)

@@ -11,9 +11,11 @@ from uuid import uuid4
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
+from overland.adapters.planarally.dice import LUCK
 from tests.contract.rig import DIRECTOR, KIM, SAM, Shown
 from tests.planarally.person import PASSWORD, Person
-from tests.planarally.standin import SHAPE_FIELDS, recording, serve
+from tests.planarally.standin import serve
+from tests.planarally.standin_site import SHAPE_FIELDS, recording
 
 REAL_URL = os.environ.get("OVERLAND_PLANARALLY_URL")
 OVERLAND = "Overland"
@@ -97,7 +99,7 @@ class Wire:
 class PlanarAllyRig:
     lacks = frozenset(
         {"clock", "player buttons", "replay", "waypoints", "mover", "pause"}
-        | {"roll tables", "blind rolls", "button rolls", "sheets"}
+        | {"roll tables", "sheets"}
     )
 
     def __init__(self, url, standin):
@@ -107,6 +109,7 @@ class PlanarAllyRig:
         self.people = {name: Person(url, name) for name in (DIRECTOR, SAM, KIM, OVERLAND)}
         self.director = self.people[DIRECTOR]
         self.wire = Wire(url)
+        self.loaded = []
         self.ids = {}
         """Of shapes, by name."""
 
@@ -213,6 +216,9 @@ class PlanarAllyRig:
         layers = self.people[user].last("Board.Floor.Set")["layers"]
         return [shape for layer in layers for shape in layer["shapes"]]
 
+    def next_face(self, _, highest):
+        return self.loaded.pop(0) if self.loaded else highest
+
     # What the contract suite uses
 
     def point(self, column, row):
@@ -243,7 +249,7 @@ class PlanarAllyRig:
         await self.people[user].call("Dice.Roll.Result", result)
 
     async def load_dice(self, faces):
-        """No button rolls dice here."""
+        self.loaded += faces
 
     async def draw_area(self, user, name, points):
         await self.add(polygon(name, list(points)), "map" if user == DIRECTOR else "tokens", user)
@@ -277,7 +283,7 @@ class PlanarAllyRig:
             if it["type_"] == "text"
             else [(it["x"], it["y"]), *map(tuple, json.loads(it["vertices"]))]
             for it in await self.shapes(user)
-            if it["name"] in (OVERLAND, "?") and it["is_locked"]
+            if it["name"] in (OVERLAND, "?") and it["is_locked"] and it["type_"] != "rect"
         ]
 
 
@@ -287,6 +293,7 @@ async def open_rig(_tmp_path=None, url=REAL_URL):
         stack.enter_context(patch.dict(os.environ, OVERLAND_PASSWORD=PASSWORD))
         standin = None if url else await stack.enter_async_context(serve())
         rig = PlanarAllyRig(url.rstrip("/") if url else standin.url, standin)
+        stack.enter_context(patch.object(LUCK, "randint", rig.next_face))
         stack.push_async_callback(rig.clear_table)
         await rig.set_table()
         await stack.enter_async_context(aclosing(rig.wire))

@@ -5,185 +5,17 @@ It is as trusting as the real one, and as silent: a handler that raises sends no
 
 import json
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
-from itertools import count
-from pathlib import Path
+from unittest.mock import patch
 from urllib.parse import parse_qs
-from uuid import uuid4
 
-import socketio
 from aiohttp import web
 
 from tests.planarally.person import NAMESPACE
-
-RECORDINGS = Path(__file__).parent / "recordings"
-COOKIE = "AIOHTTP_SESSION"
-DM = 1
+from tests.planarally.standin_notes import Notes
+from tests.planarally.standin_site import DEFAULTS, EDITABLE, FLOOR, SHAPE_FIELDS, Placed, Site
 
 
-def recording(name):
-    lines = (RECORDINGS / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    return [json.loads(line) for line in lines]
-
-
-def _first(event):
-    return next(line["args"][0] for line in recording("edge-cases") if line.get("event") == event)
-
-
-DEFAULTS = _first("Locations.Settings.Set")["default"]
-FLOOR = _first("Board.Floor.Set")
-EDITABLE = {layer["name"] for layer in FLOOR["layers"] if layer["player_editable"]}
-SHAPE_FIELDS = _first("Shape.Add")["shape"].keys() - {"radius", "viewing_angle", "text", "font"}
-
-
-@dataclass
-class Location:
-    id: int
-    name: str
-    options: dict = field(default_factory=lambda: {"spawn_locations": "[]"})
-    initiative: dict | None = None
-
-
-@dataclass
-class Member:
-    id: int
-    name: str
-    campaign: "Campaign"
-    location: Location
-    role: int = 0
-
-    @property
-    def dm(self):
-        return self.role == DM
-
-
-@dataclass
-class Campaign:
-    creator: str
-    name: str
-    code: str = field(default_factory=lambda: str(uuid4()))
-    features: dict = field(default_factory=lambda: {"chat": True, "dice": True})
-    defaults: dict = field(default_factory=DEFAULTS.copy)
-    locations: dict = field(default_factory=dict)
-    members: dict = field(default_factory=dict)
-
-
-@dataclass
-class Placed:
-    shape: dict
-    location: Location
-    layer: str
-
-    def allows(self, member, right="edit_access"):
-        owners = self.shape["owners"]
-        granted = any(owner["user"] == member.name and owner[right] for owner in owners)
-        return member.dm or (self.layer in EDITABLE and (granted or self.shape[f"default_{right}"]))
-
-    def seen_by(self, member):
-        named = self.shape["name_visible"] or self.allows(member)
-        return self.shape if named else self.shape | {"name": "?"}
-
-
-def may(note, name, right):
-    shared = (entry[right] for entry in note["access"] if entry["name"] in (name, "default"))
-    return note["creator"] == name or any(shared)
-
-
-class Site:
-    """Accounts and campaigns, over HTTP."""
-
-    def __init__(self):
-        self.release = "2026.1.2"
-        self.passwords = {}
-        self.logins = {}
-        self.campaigns = {}
-        self.location_ids = count(1)
-        self.sockets = {}
-        self.sio = socketio.AsyncServer(async_mode="aiohttp")
-
-    def routes(self):
-        posts = (self.register, self.login, self.rooms, self.invite)
-        return [
-            web.get("/api/version", self.version),
-            web.get("/api/rooms", self.list_rooms),
-            web.delete("/api/rooms/{creator}/{name}", self.delete_room),
-            *(web.post(f"/api/{handler.__name__}", handler) for handler in posts),
-        ]
-
-    def caller(self, request):
-        return self.logins.get(request.cookies.get(COOKIE))
-
-    async def version(self, _):
-        return web.json_response({"release": self.release, "env": self.release})
-
-    async def register(self, request):
-        body = await request.json()
-        if body["username"] in self.passwords:
-            raise web.HTTPConflict
-        self.passwords[body["username"]] = body["password"]
-        return await self.login(request)
-
-    async def login(self, request):
-        body = await request.json()
-        if self.passwords.get(body["username"]) != body["password"]:
-            raise web.HTTPUnauthorized
-        response, cookie = web.json_response({"email": None}), uuid4().hex
-        self.logins[cookie] = body["username"]
-        response.set_cookie(COOKIE, cookie)
-        return response
-
-    async def rooms(self, request):
-        campaign = Campaign(self.caller(request), (await request.json())["name"])
-        self.campaigns[campaign.creator, campaign.name] = campaign
-        self.add_location(campaign, "start")
-        self.join(campaign, campaign.creator).role = DM
-        return web.Response()
-
-    async def list_rooms(self, request):
-        name, listed = self.caller(request), {"owned": [], "joined": []}
-        for campaign in self.campaigns.values():
-            if name in campaign.members:
-                entry = {"name": campaign.name, "creator": campaign.creator}
-                listed["owned" if campaign.creator == name else "joined"].append(entry)
-        return web.json_response(listed)
-
-    async def delete_room(self, request):
-        del self.campaigns[self.caller(request), request.match_info["name"]]
-        return web.Response()
-
-    async def invite(self, request):
-        code, name = (await request.json())["code"], self.caller(request)
-        campaign = next(c for c in self.campaigns.values() if c.code == code)
-        if name not in campaign.members:
-            member = self.join(campaign, name)
-            added = {"id": member.id, "name": name, "location": member.location.id}
-            await self.tell(campaign.members[campaign.creator], "Room.Info.Players.Add", added)
-        return web.Response()
-
-    def add_location(self, campaign, name):
-        location = Location(next(self.location_ids), name)
-        campaign.locations[location.id] = location
-        return location
-
-    def join(self, campaign, name):
-        user_id = list(self.passwords).index(name) + 1
-        campaign.members[name] = Member(
-            user_id, name, campaign, *[*campaign.locations.values()][:1]
-        )
-        return campaign.members[name]
-
-    def sockets_of(self, member):
-        return [sid for sid, other in self.sockets.items() if other is member]
-
-    async def send(self, sid, event, payload=None):
-        await self.sio.emit(event, payload, to=sid, namespace=NAMESPACE)
-
-    async def tell(self, member, event, payload=None):
-        for sid in self.sockets_of(member):
-            await self.send(sid, event, payload)
-
-
-class StandIn(Site):
+class StandIn(Site, Notes):
     """The game's socket. The handler of "Shape.Get" is `on_shape_get`."""
 
     def __init__(self):
@@ -195,6 +27,8 @@ class StandIn(Site):
         self.received = []
         self.failing = set()
         """Events to fail on, as another version of the server might."""
+        self.stumbling = set()
+        """Events to store and then fail on, once, as the real one can when a browser leaves."""
         self.sio.on("connect", self.connect, NAMESPACE)
         self.sio.on("disconnect", self.disconnect, NAMESPACE)
         self.sio.on("*", self.dispatch, NAMESPACE)
@@ -221,6 +55,10 @@ class StandIn(Site):
         try:
             assert event not in self.failing
             handler = getattr(self, f"on_{event.lower().replace('.', '_')}")
+            if event in self.stumbling:
+                self.stumbling.remove(event)
+                with patch.object(self, "send", side_effect=KeyError):
+                    await handler(sid, self.sockets[sid], *payload)
             return await handler(sid, self.sockets[sid], *payload)
         except (AssertionError, AttributeError, KeyError, TypeError):
             return self.sio.not_handled
@@ -406,84 +244,6 @@ class StandIn(Site):
         placed = self.shapes[datum["shapeId"]]
         placed.shape["custom_data"].append(datum)
         await self.relay_here(sid, "Shape.CustomData.Add", datum, placed.allows)
-
-    # Notes
-
-    async def on_note_new(self, _, me, note):
-        assert {"title", "text", "rooms", "showOnHover", "showIconOnShape"} <= note.keys()
-        dropped = {"creator": me.name, "tags": [], "access": [], "shapes": []}
-        self.notes.setdefault(note["uuid"], note | dropped)
-
-    async def on_note_get(self, _, me, uuid):
-        note = self.notes.get(uuid)
-        return note if note and may(note, me.name, "can_view") else None
-
-    async def on_note_search(self, _, me, search):
-        found = [
-            {key: note[key] for key in ("uuid", "title", "creator", "tags")}
-            for _, note in sorted(self.notes.items())
-            if may(note, me.name, "can_view")
-            and note["rooms"][0]["roomName"] == me.campaign.name
-            and search["search"] in note["title"].lower()
-        ]
-        return [found, len(found)]
-
-    def editable(self, me, uuid):
-        note = self.notes.get(uuid)
-        return note if note and may(note, me.name, "can_edit") else None
-
-    async def tell_readers(self, sid, note, event, payload):
-        await self.relay(sid, event, payload, lambda other: may(note, other.name, "can_view"))
-
-    async def on_note_text_set(self, sid, me, change):
-        if note := self.editable(me, change["uuid"]):
-            note["text"] = change["value"]
-            await self.tell_readers(sid, note, "Note.Text.Set", change)
-
-    async def on_note_title_set(self, sid, me, change):
-        if note := self.editable(me, change["uuid"]):
-            note["title"] = change["value"]
-            await self.tell_readers(sid, note, "Note.Title.Set", change)
-
-    async def on_note_shape_add(self, sid, me, link):
-        if note := self.editable(me, link["note_id"]):
-            note["shapes"].append(link["shape_id"])
-            self.shapes[link["shape_id"]].shape["notes"].append(note)
-            await self.tell_readers(sid, note, "Note.Shape.Add", link)
-
-    async def on_note_remove(self, sid, me, uuid):
-        if note := self.editable(me, uuid):
-            del self.notes[uuid]
-            await self.tell_readers(sid, note, "Note.Remove", uuid)
-
-    async def on_note_access_add(self, sid, me, grant):
-        if note := self.editable(me, grant["note"]):
-            note["access"].append({key: grant[key] for key in ("name", "can_view", "can_edit")})
-            await self.relay(sid, "Note.Add", note, lambda m: grant["name"] in ("default", m.name))
-
-    async def on_note_access_remove(self, sid, me, change):
-        if note := self.editable(me, change["uuid"]):
-            note["access"] = [entry for entry in note["access"] if entry["name"] != change["value"]]
-            if may(note, "default", "can_view"):
-                await self.relay(sid, "Note.Access.Remove", change)
-            else:
-                await self.relay(
-                    sid, "Note.Remove", note["uuid"], lambda m: m.name == change["value"]
-                )
-
-    async def on_note_access_edit(self, sid, me, grant):
-        """Only as Overland uses it: to turn on or off what everyone may see."""
-        if note := self.editable(me, grant["note"]):
-            everyone = next(entry for entry in note["access"] if entry["name"] == "default")
-            saw = {m.name: may(note, m.name, "can_view") for _, m in self.others(sid)}
-            everyone |= {key: grant[key] for key in ("can_view", "can_edit")}
-            for other, member in self.others(sid):
-                if saw[member.name] == may(note, member.name, "can_view"):
-                    await self.send(other, "Note.Access.Edit", grant)
-                elif grant["can_view"]:
-                    await self.send(other, "Note.Add", note)
-                else:
-                    await self.send(other, "Note.Remove", note["uuid"])
 
 
 @asynccontextmanager

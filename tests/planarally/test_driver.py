@@ -5,15 +5,16 @@ import logging
 
 import pytest
 
-from overland.adapters.effects import Draw, Label, PlaceToken
-from overland.adapters.events import Dragged
+from overland.adapters.effects import Card, Draw, Label, Line, PlaceToken, ShowCard
+from overland.adapters.events import Dragged, Said
 from overland.adapters.planarally.driver import DRIVER
 from overland.adapters.tabletop import LinkDownError, RefusedError
 from overland.rules.errors import InputError
 from tests.contract.rig import DIRECTOR, SAM
-from tests.planarally.person import PASSWORD
+from tests.planarally.person import NAMESPACE, PASSWORD
 from tests.planarally.rig import OVERLAND, polygon
 from tests.planarally.seat import Seat, config_for
+from tests.waiting import eventually
 
 
 class Answers:
@@ -143,7 +144,8 @@ async def test_a_server_that_is_down_may_come_back(rig, seat):
 
 
 async def test_silence_is_a_refusal_only_if_the_server_still_answers(standin, seat, monkeypatch):
-    monkeypatch.setattr("overland.adapters.planarally.link.PATIENCE", 0.5)
+    monkeypatch.setattr("overland.adapters.planarally.link.PATIENCE", 1)
+    monkeypatch.setattr("overland.adapters.planarally.link.PROMPT", 0.02)
     drawing = Draw("trail", seat.scene.id, (Label((0, 0), "1 km", "#000000", 9),))
     standin.failing = {"Shape.Add"}
     with pytest.raises(RefusedError, match=r"failed on Shape\.Add"):
@@ -152,6 +154,23 @@ async def test_silence_is_a_refusal_only_if_the_server_still_answers(standin, se
     with pytest.raises(LinkDownError, match="stopped answering"):
         await seat.table.apply(drawing)
     await asyncio.wait_for(seat.table.wait_closed(), 5)
+
+
+async def test_a_server_that_stumbles_after_storing_loses_nothing(rig, standin, seat, monkeypatch):
+    monkeypatch.setattr("overland.adapters.planarally.link.PROMPT", 0.02)
+    standin.stumbling = {"Shape.Add", "Note.Text.Set"}
+    await seat.table.apply(Draw("trail", seat.scene.id, (Line(((0, 0), (1, 1)), "#000000", 1),)))
+    await seat.table.apply(ShowCard("card", Card("Lost")))
+    assert await rig.figures(SAM) == [[(0, 0), (1, 1)]]
+    assert "Lost" in rig.director.last("Note.Text.Set")["value"]
+
+    panel = await rig.panel(DIRECTOR)
+    standin.stumbling = {"Note.Text.Set"}
+    edit = {"uuid": panel["uuid"], "value": "!travel go\n"}
+    await rig.director.socket.emit("Note.Text.Set", edit, NAMESPACE)
+    await rig.director.catch_up()
+    await rig.people[SAM].disconnect()
+    assert (await eventually(lambda: seat.of(Said)))[0].text == "go"
 
 
 async def test_an_unreadable_event_is_skipped(rig, standin, seat, caplog):

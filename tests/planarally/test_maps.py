@@ -100,8 +100,11 @@ async def test_a_redrawing_touches_only_what_differs_and_leaves_the_scene_alone(
     await seat.table.apply(Draw("trail", scene.id, (line, Label((9, 9), "1 km", "#000000", 12))))
     before = {it["uuid"] for it in await rig.shapes(DIRECTOR)}
     await seat.table.apply(Draw("trail", scene.id, (line, Label((9, 9), "2 km", "#000000", 12))))
-    assert len(before - {it["uuid"] for it in await rig.shapes(DIRECTOR)}) == 1
+    assert len(before - {it["uuid"] for it in await rig.shapes(DIRECTOR)}) == 2  # and its plate
     assert await rig.figures(SAM) == [[(0, 0), (50, 50)], "2 km"]
+    longer = Line(((0, 0), (90, 90)), "#ff0000", 3.5)
+    await seat.table.apply(Draw("trail", scene.id, (longer, Label((9, 9), "2 km", "#000000", 12))))
+    assert await rig.figures(SAM) == [[(0, 0), (90, 90)], "2 km"]  # the label is still on top
     assert seat.scene is scene
 
 

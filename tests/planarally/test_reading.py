@@ -20,7 +20,7 @@ from overland.adapters.planarally.wire import Mark, Options, Piece
 from overland.config.settings import SheetPaths
 from overland.rules.checks import Dice
 from tests.planarally.rig import disc, polygon, shape
-from tests.planarally.standin import recording
+from tests.planarally.standin_site import recording
 
 fuzz = settings(derandomize=True, deadline=None)
 

@@ -10,7 +10,8 @@ import pytest
 import socketio
 
 from tests.planarally.person import NAMESPACE, Person
-from tests.planarally.standin import recording, serve
+from tests.planarally.standin import serve
+from tests.planarally.standin_site import recording
 
 UNMODELLED = {
     "Asset.Shortcuts.Set",

@@ -29,10 +29,12 @@ function send(form, button) {
     } else if (answer) {
       failure = "";
       emit(2, "Note.Text.Set", { uuid, value: `${answer.text}\n${line.outerHTML}\n` });
-    } else if (/^4[34]/.test(data)) {
+    } else if (failure && /^4[34]/.test(data)) {
       socket.close();
     }
   };
+  /* Not at once: a socket that closes while the server passes on Overland's reply can upset it. */
+  window.setTimeout(() => socket.close(), 8000);
   socket.onclose = () => {
     button.disabled = false;
     form.querySelector("output").value = failure;
