@@ -15,19 +15,20 @@ from overland.adapters.tabletop import RefusedError
 from overland.config.settings import Config
 from overland.rules.errors import InputError
 
-_STEPS = """\
-Overland reaches Roll20 through a Mod in your game and an extension in your browser. Mods need the
-game's creator to have Roll20 Pro. This bridge is unofficial: please read Roll20's terms of service.
+_STEPS = """
+Overland reaches Roll20 through a Mod in your game and an extension in your
+browser. Mods need the game's creator to have Roll20 Pro. This bridge is
+unofficial: please read Roll20's terms of service.
 
-1. On your game's page, choose Settings > Mod (API) Scripts > New Script. Paste in all of
+1. On your game's page, choose Settings > Mod (API) Scripts > New Script.
+   Paste in all of this file, and press Save Script:
    {mod}
-   and press Save Script.
-2. In Chrome, Edge or Brave, open chrome://extensions, turn on Developer mode, press Load unpacked
-   and choose
+2. In Chrome, Edge or Brave, open chrome://extensions and turn on Developer
+   mode. Press Load unpacked, and choose this folder:
    {extension}
-3. Launch the game as its GM in that browser, or reload its tab, and leave it open.
+3. Launch the game as its GM in that browser, or reload its tab.
 
-Keep that folder to yourself: it holds the keys that pair them with Overland."""
+Keep both to yourself: they hold the keys that pair them with Overland."""
 
 _CHAIN = {
     "Port": "Overland can listen on this computer.",
@@ -55,6 +56,7 @@ class Roll20Driver:
             raise InputError(f'"{port}" is not a port. Give a number from 1024 to 65535.')
         write_kit(kit, replace(pairing, port=int(port)))
         interview.say(_STEPS.format(mod=kit / MOD, extension=kit / EXTENSION))
+        interview.ask("Press Enter when that is done", "")
         return {"folder": FOLDER}
 
     async def diagnose(self, config: Config, probe: bool) -> AsyncIterator[Finding]:

@@ -44,7 +44,7 @@ def read_page(page: Page, objects: Iterable[Drawn], kind_named: KindNamed) -> Sc
             (labels if is_label else places).append(Place(words, (item.x, item.y), item.hidden))
 
     grid = grid_of(page)
-    names = _names(shapes, labels, grid.size, kind_named)
+    names = _names([shape for shape in shapes if not shape.name], labels, grid.size, kind_named)
     named = tuple(replace(s, name=names[s.id]) if s.id in names else s for s in shapes)
     bounds = (0, 0, max(page.width, 1) * UNIT, max(page.height, 1) * UNIT)
     # A slanted grid has no one scale, so its units are made into something that is no length.
@@ -88,8 +88,7 @@ def _names(
             target = min(areas, key=lambda shape: shape.geometry.area, default=None)
         if target is None:
             continue
-        # A note on imported ground is only a note. To change the ground, assign it in chat.
-        current = names.get(target.id, target.name)
+        current = names.get(target.id)
         if not current or (kind and not kind_named(current)):
             names[target.id] = name
     return names

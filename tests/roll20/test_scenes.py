@@ -200,6 +200,13 @@ async def test_a_road_through_a_forest_does_not_take_its_label(rig, seat):
     assert (names[road], names[forest.id]) == ("Deer trail", "Old Forest")
 
 
+async def test_imported_ground_does_not_take_the_label_of_the_ground_under_it(rig, seat):
+    patch = Area("Marsh", "#336655", ((500, 300), (600, 300), (600, 400), (500, 400)))
+    await seat.table.apply(Draw("map", rig.page, (patch,)))
+    names = [shape.name for shape in (await seat.scene()).shapes]
+    assert names == ["Old Forest", "Mirror Lake", "King's Road", "Marsh"]
+
+
 async def test_a_command_carries_the_selected_drawings(rig, seat):
     chosen = [{"_id": "-A", "_type": "pathv2"}, {"_id": "-B", "_type": "graphic"}]
     await rig.game.type(rig.ids[DIRECTOR], "!Travel  terrain forest", selected=chosen)
