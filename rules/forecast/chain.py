@@ -40,17 +40,16 @@ class Chain:
         # Evenly spaced, they would round every hour on one ground in the same direction.
         steps = np.arange(count)
         spread: Floats = first + (steps + steps * _GOLDEN % 1) * (span / count)
-        # The first hours are not rounded at all: whether a check is needed can hang on a metre.
+        # The first hours are not rounded at all: a metre can decide whether another is needed.
         exact = [np.zeros(1)]
         while len(exact) < _EXACT_HOURS and 0 < len(exact[-1]) < _EXACT_PLACES:
             reached, left = course.hour_from(exact[-1])
             exact.append(np.unique(reached[left > 1 + MOMENT].round(12)))
         return np.unique(np.concatenate([spread, *exact]))
 
-    def solve(self) -> tuple[float, float, float, float]:
-        """The median, 90th percentile and mean of the hours, and the chance of getting lost."""
-        course, places, count = self._course, self._places, len(self._places)
-        results = len(course.odds)
+    def solve(self) -> tuple[float, float, float]:
+        """The median, 90th percentile and mean of the hours."""
+        places, count = self._places, len(self._places)
         odds = np.repeat(self._odds[:, None], count, axis=1)
         # An hour without a check has one outcome.
         odds[:, ~self._checked] = np.eye(len(odds), 1)
@@ -60,17 +59,14 @@ class Chain:
 
         here: Floats = np.zeros(count)
         here[np.searchsorted(places, 0)] = 1
-        never_lost, safe = here, 0.0
         arrivals: list[Floats] = []
         travelling = [1.0]
-        targets, on_course = target.ravel(), target[:results].ravel()
+        targets = target.ravel()
         while travelling[-1] > _UNFINISHED and len(arrivals) < _MOST_HOURS:
             arrivals.append(here[near_end])
             after = _gather(targets, (odds * here).ravel(), count + 1)
             here = after[:count]
             travelling.append(travelling[-1] - after[count])
-            after = _gather(on_course, (odds[:results] * never_lost).ravel(), count + 1)
-            never_lost, safe = after[:count], safe + after[count]
 
         chances = (np.array(arrivals) * odds[result, near_end]).ravel()
         hours = (np.arange(len(arrivals))[:, None] + self._left[result, near_end]).ravel()
@@ -87,9 +83,7 @@ class Chain:
             for share in SHARES
         )
         mean = float(chances @ hours) + rest * (elapsed + 1 / rate)
-        to_come = (course.end - places) * (1 - course.lost) + 0.5
-        safe += float(never_lost @ (1 - course.lost * self._checked) ** to_come)
-        return median, p90, mean, max(0.0, 1 - float(safe)) if course.lost else 0.0
+        return median, p90, mean
 
 
 def _gather(targets: Ints, chances: Floats, count: int) -> Floats:

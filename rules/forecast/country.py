@@ -52,7 +52,7 @@ class Country:
             ]
         )
         self.wild = np.array([way is None for _, way in surfaces])
-        self.unsteadiness = self.wild * [unsteadiness(pace, kind) for kind, _ in surfaces]
+        self.unsteadiness = np.array([unsteadiness(pace, *surface) for surface in surfaces])
 
     def stray(self, starts: Spots, headings: Spots, hours: Floats) -> Spots:
         """Where parties end up after so many hours lost."""

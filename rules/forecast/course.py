@@ -1,6 +1,5 @@
 """A route as one line, on which a *place* is the number of hours expected from the start."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -50,9 +49,7 @@ class Course:
         km.insert(0, _RUN_UP / slowness[usual])
 
         self.wild = wild[surface]
-        self._unsteadiness = np.array([unsteadiness(pace, ground) for ground, _ in surfaces])[
-            surface
-        ]
+        self.unsteadiness = np.array([unsteadiness(pace, *s) for s in surfaces])[surface]
         self.edges = _totals(slowness[surface] * km)
         """The places at which the stretches meet."""
         self._clocks = _totals(km / np.maximum(speeds, STANDSTILL)[:, surface])
@@ -66,7 +63,7 @@ class Course:
         """The leg of each stretch, and where they meet on the map, leaving out the run-up."""
 
     def stretch_at(self, places: Floats) -> Ints:
-        return np.searchsorted(self.edges[1:-1], places, "right")
+        return np.searchsorted(self.edges[1:-1], places + MOMENT)
 
     def hour_from(self, places: Floats) -> tuple[Floats, Floats]:
         """For each result that keeps to the route: where an hour ends, and the hours to the end."""
@@ -84,19 +81,6 @@ class Course:
         leaves = np.maximum(places, self.edges[ahead])
         # On roads and tracks, a place is also a time.
         return leaves, np.where(ahead < len(self.wild), 1 - (leaves - places), 0)
-
-    def lost_chance(self) -> float:
-        """From the mean and variance of the number of checks, so only for a long route."""
-        hours, wild = np.diff(self.edges)[1:], self.wild[1:]
-        kept = max(1 - self.lost, 1e-9)
-        # The hour in which the party leaves a way has a check too.
-        leaves = np.flatnonzero(np.diff(wild, prepend=True) & wild)
-        joins = np.flatnonzero(np.diff(wild, prepend=True) & ~wild)[: len(leaves)]
-        ways = self.edges[leaves + 1] - self.edges[joins + 1]
-        checks = hours @ wild * kept + np.minimum(ways, 1).sum() + 0.5
-        variance = hours @ (((self._unsteadiness[1:] + 1) * kept - 1).clip(0) * kept * wild) + 1e-9
-        safe = (1 - math.log(kept) * variance / checks) ** -(checks**2 / variance)
-        return max(self.lost, 1 - float(safe))
 
 
 def _totals(amounts: Floats) -> Floats:

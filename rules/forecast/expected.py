@@ -29,8 +29,11 @@ def hours_per_km(pace: Pace, ground: str, way: str | None = None) -> float:
     return 1 / max(speed, plain * _LEAST_PROGRESS, STANDSTILL)
 
 
-def unsteadiness(pace: Pace, ground: str) -> float:
-    """The variance of a walk's hours in the wild, for each hour that it is expected to take."""
+def unsteadiness(pace: Pace, ground: str, way: str | None) -> float:
+    """The variance of a walk's hours on course, for each hour that the walk is expected to take."""
+    if way:
+        return 0.0
     odds, slowness = odds_of(pace), hours_per_km(pace, ground)
+    kept = 1 - odds[Result.COMPLETE_FAILURE]
     square = sum(odds[r] * (pace.km_per_hour(ground, None, r) * slowness) ** 2 for r in ON_COURSE)
-    return max(0.0, square - 1)
+    return max(0.0, square * kept - 1) * kept

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from msgspec import Struct
 
 from overland.rules.forecast.chain import SHARES, Chain
 from overland.rules.forecast.country import Country
 from overland.rules.forecast.course import Course
 from overland.rules.forecast.expected import STANDSTILL
+from overland.rules.forecast.lost import lost_chance
 from overland.rules.forecast.strays import Strays
-from overland.rules.forecast.wander import quantile, wander
+from overland.rules.forecast.wander import Wanderers
 from overland.rules.limits import MAX_JOURNEY_HOURS
 from overland.rules.party import Pace
 from overland.rules.plane import Route
@@ -18,9 +20,10 @@ from overland.rules.terrain import Stretch, TerrainMap
 
 _LONG = 48
 """Past this many hours on course, single rolls no longer show in a journey's time."""
-_ROUGH = 1.5
+_EVEN = 1.2
 """On one ground, the costs of straying spread by 0.7 of an hour astray."""
-_SELDOM = 1.5
+_SLIGHT = 3
+"""Of that spread, times the number of losses to expect."""
 
 
 class Forecast(Struct, frozen=True):
@@ -44,19 +47,20 @@ def forecast(
     plain = float(min(plain, MAX_JOURNEY_HOURS))
     if pace.dice is None or all(stretch.way for stretch in stretches):
         return Forecast(plain, plain, plain, plain, 0.0)
-    *hours, lost_chance = _solve(Course(pace, route, stretches), Country(terrain, pace))
+    course = Course(pace, route, stretches)
+    hours = _hours(course, Country(terrain, pace))
     median, p90, mean = (float(min(figure, MAX_JOURNEY_HOURS)) for figure in hours)
-    return Forecast(plain, median, p90, mean, lost_chance)
+    return Forecast(plain, median, p90, mean, lost_chance(course))
 
 
-def _solve(course: Course, country: Country) -> tuple[float, ...]:
+def _hours(course: Course, country: Country) -> tuple[float, ...]:
     """The chain is exact on course, but takes each loss to start from the route itself."""
     if not course.odds.any():
-        return math.inf, math.inf, math.inf, 1.0
+        return math.inf, math.inf, math.inf
     if course.end * (1 - course.lost) < _LONG:
         strays = Strays(course, country)
-        rough = strays.setbacks.std() > _ROUGH * course.stray
-        if not rough or course.lost * course.end < _SELDOM:
+        roughness = strays.setbacks.std() / max(course.stray, STANDSTILL)
+        if roughness < _EVEN or roughness * course.lost * course.end < _SLIGHT:
             return Chain(course, strays).solve()
-    mean, variance = wander(course, country)
-    return *(quantile(mean, variance, share) for share in SHARES), mean, course.lost_chance()
+    hours = Wanderers(course, country).journeys()
+    return *np.quantile(hours, SHARES), hours.mean()

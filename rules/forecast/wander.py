@@ -1,86 +1,120 @@
-"""The time of a journey on which the party is lost often enough to drift far from its route.
+"""The time of a journey on which the party may drift far from its route.
 
 Every party passes through every waypoint, so the legs are independent. On each, a fixed spread of
-wanderers walks the real country from one loss to the next. The dice between are not sampled: they
+wanderers walks the real country from one loss to the next. The checks between are not rolled: they
 add their exact mean and variance.
 """
-
-import math
-from statistics import NormalDist
 
 import numpy as np
 
 from overland.rules.forecast.country import HEADINGS, Country
 from overland.rules.forecast.course import Course
-from overland.rules.outlines import Floats
+from overland.rules.outlines import Floats, Ints
 from overland.rules.raster import runs_of
 
-_WANDERERS = 160
+_WANDERERS = 240
 _FEWEST = 4
+_JOURNEYS = 3_000
+_MOST_SUMMED = 200_000
 _STEPS = 32
 _SIGHT = 4
-"""How many hours astray a wanderer looks ahead, at least."""
-_MOST_LOSSES = 60
+"""How far a wanderer looks ahead in one round, at least, in hours astray."""
+_MOST_LOSSES = 100
 """On a leg with more than this, several are taken as one longer one."""
-_MOST_ROUNDS = 200
-_IRRATIONAL = np.sqrt([2, 3, 5]) % 1
+_MOST_ROUNDS = 240
+_IRRATIONAL = np.sqrt([2, 3, 5])[:, None] % 1
 
 
-def wander(course: Course, country: Country) -> tuple[float, float]:
-    """The mean and variance of the hours."""
-    wild = np.bincount(course.legs, np.diff(course.edges)[1:] * course.wild[1:])
-    legs = np.flatnonzero(wild)
-    counts = np.maximum(_FEWEST, _WANDERERS * wild[legs] / wild.sum()).astype(np.intp)
-    # The first on each leg is never lost. What it misjudges, so do the rest until they are.
-    leg, number = runs_of(counts + 1)
-    start, goal = course.waypoints[legs][leg], course.waypoints[legs + 1][leg]
-    bunch = np.maximum(1, wild[legs] * course.lost / _MOST_LOSSES)[leg]
-    rate = course.lost / bunch * (number > 0)
-    sight = np.maximum(_SIGHT * country.stride, np.abs(goal - start) / 12)
+class Wanderers:
+    def __init__(self, course: Course, country: Country) -> None:
+        self._course, self._country = course, country
+        self._dice = np.random.default_rng(0)  # the same journey always gets the same forecast
+        wild = np.bincount(course.legs, np.diff(course.edges)[1:] * course.wild[1:])
+        legs = np.flatnonzero(wild)
+        wild = wild[legs]
+        self._counts = np.maximum(_FEWEST, _WANDERERS * wild / wild.sum()).astype(np.intp)
+        self._team, number = runs_of(self._counts)
+        leg = legs[self._team]
+        self._bunch = np.maximum(1, wild * course.lost / _MOST_LOSSES)[self._team]
+        self._rate = course.lost / self._bunch + 1e-12
+        """Losses for each hour expected in the wild."""
+        self._goal = course.waypoints[leg + 1]
+        far = np.abs(self._goal - course.waypoints[leg])
+        self._sight = np.maximum(_SIGHT * country.stride, far / 12)
 
-    hours, variance = np.zeros((2, len(leg)))
-    at, walking = start.copy(), np.arange(len(leg))
-    for turn in range(_MOST_ROUNDS, -1, -1):
-        home = goal[walking] - at[walking]
+        # Until it is first lost, a wanderer is on the surveyed route.
+        start, end = (course.edges[1 + np.searchsorted(course.legs, leg + n)] for n in (0, 1))
+        exposure = np.append(0, np.cumsum(np.diff(course.edges) * course.wild))
+        variance = np.append(0, np.cumsum(np.diff(course.edges) * course.unsteadiness))
+        before = np.interp(start, course.edges, exposure)
+        borne = -np.log1p(-(number + 0.5) / self._counts[self._team]) / self._rate
+        lost = borne < wild[self._team]
+        place = np.where(lost, np.interp(before + borne, exposure, course.edges), end)
+        self._hours = place - start - course.lost * np.minimum(borne, wild[self._team])
+        self._variance = np.diff(np.interp([start, place], course.edges, variance), axis=0)[0]
+        self._at = np.interp(place, course.edges[1:], course.spots)
+        self._walking = np.flatnonzero(lost)
+        self._stray(self._walking, number[lost] * _IRRATIONAL[1] % 1)
+        self._on_ways = course.end - float((end - start)[number == 0].sum())
+        """The hours of the legs that never leave a road or track."""
+
+    def journeys(self) -> Floats:
+        """The hours of many equally likely journeys."""
+        for rounds_left in reversed(range(_MOST_ROUNDS)):
+            if len(self._walking):
+                self._walk(rounds_left)
+        counts = self._counts[:, None]
+        journeys = np.arange(min(_JOURNEYS, _MOST_SUMMED // len(counts)))
+        turns = self._dice.permuted(np.tile(journeys, counts.shape), axis=1)
+        chosen = np.cumsum(counts, axis=0) - counts + turns % counts
+        hours, variance = (
+            each[chosen].sum(axis=0) + 1e-12 for each in (self._hours, self._variance)
+        )
+        variance /= (1 - self._course.lost) ** 2  # slow dice also bring more hours lost
+        totals: Floats = self._dice.gamma(hours**2 / variance, variance / hours) + self._on_ways
+        return totals
+
+    def _walk(self, rounds_left: int) -> None:
+        """Take each wanderer on until it is lost, arrives, or has gone as far as it looked."""
+        country, who = self._country, self._walking
+        home = self._goal[who] - self._at[who]
         far = np.abs(home)
-        seen = np.minimum(far, sight[walking] if turn else np.inf)
+        seen = np.minimum(far, self._sight[who]) if rounds_left else far
         ahead = home * (seen / np.maximum(far, 1e-9))
-        going = country.along(at[walking], ahead, _STEPS)
+        going = country.along(self._at[who], ahead, _STEPS)
         steps = going.hours * (seen / _STEPS)[:, None]
+        wild, unsteadiness = (
+            each.take(going.surface) for each in (country.wild, country.unsteadiness)
+        )
 
-        # Neighbours in the order of their hours so far get unlike luck, which evens it out.
-        rank = np.lexsort((hours[walking], leg[walking])).argsort()
-        luck, bearing = (rank * _IRRATIONAL[:2, None] + turn**2 * _IRRATIONAL[1:, None]) % 1
-        risk = steps * country.wild.take(going.surface) * rate[walking, None] * bool(turn) + 1e-12
-        shares = (
-            1 - (np.log1p(-luck * 0.999999 - 1e-7)[:, None] + np.cumsum(risk, axis=1)) / risk
-        ).clip(0, 1)
+        # Wanderers that have fared alike so far get unlike luck, which evens it out.
+        rank = np.lexsort((self._hours[who], self._team[who])).argsort()
+        luck, bearing = (rank * _IRRATIONAL[:2] + rounds_left**2 * _IRRATIONAL[1:]) % 1
+        borne = (
+            1e-6 - np.log1p(-luck) / self._rate[who] if rounds_left else np.full(len(who), np.inf)
+        )
+
+        # Where any progress is rarer than getting lost, it comes in leaps that must be rolled.
+        stuck = np.flatnonzero(unsteadiness[:, 0] * self._rate[who] * bool(rounds_left) > 1)
+        if len(stuck):
+            here = going.surface[stuck] == going.surface[stuck, :1]
+            expected = borne[stuck] * (1 - self._course.lost) / (unsteadiness[stuck, 0] + 1)
+            slowed = expected / (self._dice.poisson(expected) + 1e-6)
+            steps[stuck] *= np.where(here, slowed[:, None], 1)
+            unsteadiness[stuck] *= ~here
+
+        risk = steps * wild
+        shares = (1 + (borne[:, None] - np.cumsum(risk, axis=1)) / (risk + 1e-12)).clip(0, 1)
         steps *= shares
-        hours[walking] += steps.sum(axis=1)
-        variance[walking] += (steps * country.unsteadiness.take(going.surface)).sum(axis=1)
-        at[walking] += ahead * shares.mean(axis=1)
+        self._hours[who] += (steps * (1 - self._course.lost * wild)).sum(axis=1)
+        self._variance[who] += (steps * unsteadiness).sum(axis=1)
+        self._at[who] += ahead * shares.mean(axis=1)
+        lost = shares[:, -1] < 1
+        self._stray(who[lost], bearing[lost])
+        self._walking = who[lost | (seen < far)]
 
-        stopped = shares[:, -1] < 1
-        lost = walking[stopped]
-        headings = HEADINGS[(bearing[stopped] * len(HEADINGS)).astype(np.intp)]
-        at[lost] = country.stray(at[lost], headings, np.sqrt(bunch[lost]))
-        walking = walking[stopped | (seen < far)]
-        if not len(walking):
-            break
-
-    def mean(values: Floats) -> Floats:
-        means: Floats = np.bincount(leg, values * (number > 0)) / counts
-        return means
-
-    spread = mean((hours - mean(hours)[leg]) ** 2) * counts / (counts - 1)
-    exact = np.bincount(course.legs, np.diff(course.edges)[1:])[legs]
-    losses = wild[legs] * course.lost + 1e-9
-    on_route = -np.expm1(-losses) / losses
-    drift = float((mean(hours) - exact + on_route * (exact - hours[number == 0])).sum())
-    return course.end + drift, float((spread + mean(variance)).sum())
-
-
-def quantile(mean: float, variance: float, share: float) -> float:
-    """Of a log-normal curve."""
-    width = math.sqrt(math.log1p(variance / mean**2))
-    return mean * math.exp(width * NormalDist().inv_cdf(share) - width**2 / 2)
+    def _stray(self, who: Ints, bearing: Floats) -> None:
+        """`bearing` is a share of a full turn."""
+        headings = HEADINGS[(bearing * len(HEADINGS)).astype(np.intp)]
+        self._at[who] = self._country.stray(self._at[who], headings, np.sqrt(self._bunch[who]))
+        self._hours[who] += self._bunch[who]
