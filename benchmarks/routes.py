@@ -3,7 +3,9 @@
 Both get the same expected rates. The raster has roads and tracks at their drawn width. It is
 judged twice and given the better mark: by its best path's cost on the raster itself (from
 scikit-image's MCP), and by the rules' survey of tcod's path, where a road's corridor can make
-it cheaper. Our route is judged only by the survey. Times are CPU time.
+it cheaper. Our route is judged only by the survey. Both pay the wait at the edge of each marsh
+they enter, which a raster cannot weigh; with --unguided there are no dice and so no waits.
+Times are CPU time.
 """
 
 import argparse
@@ -25,8 +27,8 @@ from benchmarks import maps
 from benchmarks.odds import CONFIG, pace_with
 from overland.adapters.foundry.scenes import read_export
 from overland.daemon.atlas import Reading, read_scene
-from overland.rules.forecast.expected import hours_per_km
-from overland.rules.party import Pace
+from overland.rules.forecast.expected import hours_per_km, wait_at_edge
+from overland.rules.party import Member, Pace, Party
 from overland.rules.plane import Point, Route
 from overland.rules.routing import prepare, way_round
 from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS
@@ -56,6 +58,8 @@ class Baseline:
         hours = np.array([[hours_per_km(pace, kind, way) for kind in kinds] for way in layers])
         hours[0, np.array(kinds) == IMPASSABLE] = np.inf
         self.hours = hours[ways, grounds]
+        waits = np.array([[wait_at_edge(pace, kind, way) for kind in kinds] for way in layers])
+        self.waits = waits[ways, grounds]
         self.islands, _ = ndimage.label(np.isfinite(self.hours), np.ones((3, 3)))
         # With the cheapest cell at 1, tcod's heuristic is as strong as it can be and stay right.
         costs = np.nan_to_num(self.hours / self.hours.min(), posinf=0).astype(np.float32)
@@ -85,6 +89,11 @@ def expected_hours(reading: Reading, pace: Pace, route: Route) -> float:
     return sum(s.km * hours_per_km(pace, OPEN if s.blocked else s.ground, s.way) for s in stretches)
 
 
+def waited(waits: list[float]) -> float:
+    """The hours spent standing at the edges of marshes, given each step's `wait_at_edge`."""
+    return float(np.diff(waits).clip(0).sum())
+
+
 def compare(document: maps.Document, pace: Pace, pairs: int, dice: Random) -> str:
     reading = read_scene(read_export(document)[0], CONFIG)
     terrain = reading.terrain
@@ -108,10 +117,11 @@ def compare(document: maps.Document, pace: Pace, pairs: int, dice: Random) -> st
             if route is None:
                 refused += 1
                 continue
-            survey_route(terrain, route)
+            waits = [wait_at_edge(pace, s.ground, s.way) for s in survey_route(terrain, route)]
             surveyed = expected_hours(reading, pace, tuple(map(raster.centre, [source, *path])))
             mark = min(best[target] * CELL * terrain.km_per_px, surveyed)
-            ratios.append(expected_hours(reading, pace, route) / mark)
+            mark += waited([raster.waits[cell] for cell in (source, *path)])
+            ratios.append((expected_hours(reading, pace, route) + waited(waits)) / mark)
             waypoints.append(len(route))
     fast, slow = (np.percentile(times, (50, 95)) * 1000 for times in (ours, theirs))
     vertices = sum(shapely.get_num_coordinates(shape.geometry) for shape in reading.scene.shapes)
@@ -140,7 +150,9 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, default=100)
     parser.add_argument("--seed", type=int, default=Random().randrange(10**6))
     parser.add_argument("--only", default="", help="run the maps whose name has this in it")
+    parser.add_argument("--unguided", action="store_true", help="nobody navigates")
     options = parser.parse_args()
+    pace = Pace(Party((Member("Brom", 4),)), CONFIG.rules) if options.unguided else pace_with(4)
     print(f"Seed {options.seed}, {options.pairs} pairs of connected towns a map.\n")
     print(
         "| Map | Vertices | Prepare (s) | Ours, median / p95 (ms) | tcod (ms) | Times faster "
@@ -149,7 +161,7 @@ def main() -> None:
     print("|---" * 10 + "|")
     for name, document in scenes(options.scenes, options.seed):
         if options.only in name:
-            row = compare(document, pace_with(4), options.pairs, Random(options.seed))
+            row = compare(document, pace, options.pairs, Random(options.seed))
             print(f"| {name} | {row} |", flush=True)
 
 

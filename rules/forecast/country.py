@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from overland.rules.forecast.expected import STANDSTILL, hours_per_km, unsteadiness
+from overland.rules.forecast.expected import STANDSTILL, hours_per_km, unsteadiness, wait_at_edge
 from overland.rules.outlines import Floats, segments
 from overland.rules.party import Pace
 from overland.rules.plane import COMPASS
@@ -28,7 +28,7 @@ class Going(NamedTuple):
     """For each step of a walk."""
 
     hours: Floats
-    """Expected, for each pixel."""
+    """Expected."""
     surface: NDArray[np.uint8]
 
 
@@ -51,6 +51,7 @@ class Country:
                 for surface in surfaces
             ]
         )
+        self._waits = np.array([wait_at_edge(pace, *surface) for surface in surfaces]) / 2
         self.wild = np.array([way is None for _, way in surfaces])
         self.unsteadiness = np.array([unsteadiness(pace, *surface) for surface in surfaces])
 
@@ -74,7 +75,10 @@ class Country:
         followed = ways & (1 << sector).astype(np.uint16)[..., None] != 0
         layer = followed.view(np.uint8) << (ways >= _IS_ROAD).view(np.uint8)
         surface = self._raster.grid.take(index) + layer * np.uint8(len(self._raster.kinds))
-        return Going(self._hours.take(surface), surface)
+        hours = self._hours.take(surface) * (np.abs(legs) / steps)[..., None]
+        if self._waits.any():
+            hours[..., 1:] += np.maximum(np.diff(self._waits.take(surface)), 0)
+        return Going(hours, surface)
 
 
 @once_per_map

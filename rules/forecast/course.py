@@ -11,6 +11,7 @@ from overland.rules.forecast.expected import (
     hours_per_km,
     odds_of,
     unsteadiness,
+    wait_at_edge,
 )
 from overland.rules.hour import INSTANT
 from overland.rules.outlines import Floats, Ints
@@ -50,7 +51,10 @@ class Course:
 
         self.wild = wild[surface]
         self.unsteadiness = np.array([unsteadiness(pace, *s) for s in surfaces])[surface]
-        self.edges = _totals(slowness[surface] * km)
+        # A crossing takes whole good rolls, of which half the last is wasted on average.
+        waits = np.array([wait_at_edge(pace, *s) for s in surfaces])[surface] / 2
+        waits[0] = 0
+        self.edges = _totals(slowness[surface] * km + np.diff(waits, prepend=0).clip(0))
         """The places at which the stretches meet."""
         self._clocks = _totals(km / np.maximum(speeds, STANDSTILL)[:, surface])
         """For each result, the time at each edge if every check had that result."""

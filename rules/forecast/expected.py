@@ -2,6 +2,7 @@
 
 from overland.rules.checks import Result, result_odds
 from overland.rules.party import Pace
+from overland.rules.ruleset import IMPASSABLE
 
 ON_COURSE = tuple(result for result in Result if result is not Result.COMPLETE_FAILURE)
 
@@ -37,3 +38,15 @@ def unsteadiness(pace: Pace, ground: str, way: str | None) -> float:
     kept = 1 - odds[Result.COMPLETE_FAILURE]
     square = sum(odds[r] * (pace.km_per_hour(ground, None, r) * slowness) ** 2 for r in ON_COURSE)
     return max(0.0, square * kept - 1) * kept
+
+
+def wait_at_edge(pace: Pace, ground: str, way: str | None) -> float:
+    """The hours a party stands still on coming to ground where some results make no progress.
+
+    However little there is to cross, it takes a good roll.
+    """
+    if way or ground == IMPASSABLE:
+        return 0.0
+    odds = odds_of(pace)
+    idle = sum(odds[result] for result in ON_COURSE if not pace.km_per_hour(ground, None, result))
+    return idle / max(1 - idle, _LEAST_PROGRESS)

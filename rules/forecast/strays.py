@@ -30,9 +30,8 @@ class Strays:
         # The way on from where it strayed is measured alike, so that errors in measuring cancel.
         starts = np.vstack([start, country.stray(start, HEADINGS[:, None], hours)])
         home = waypoint - starts
-        far = np.abs(home)
-        steps = int(np.clip(6 * far.max() / country.stride, *_STEPS_BACK))
-        expected = country.along(starts, home, steps).hours.mean(axis=-1) * far
+        steps = int(np.clip(6 * np.abs(home).max() / country.stride, *_STEPS_BACK))
+        expected = country.along(starts, home, steps).hours.sum(axis=-1)
         self.setbacks: Floats = expected[1:] - expected[0]
         """The expected hours added, by bearing and by the place tried."""
 

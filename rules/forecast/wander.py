@@ -12,7 +12,9 @@ from overland.rules.forecast.course import Course
 from overland.rules.outlines import Floats, Ints
 from overland.rules.raster import runs_of
 
-_WANDERERS = 240
+_WANDERERS = (96, 480)
+_EFFORT = 1_500
+"""The losses to walk in all. The more each wanderer has, the more alike they all fare."""
 _FEWEST = 4
 _JOURNEYS = 3_000
 _MOST_SUMMED = 200_000
@@ -22,7 +24,8 @@ _SIGHT = 4
 _MOST_LOSSES = 100
 """On a leg with more than this, several are taken as one longer one."""
 _MOST_ROUNDS = 240
-_IRRATIONAL = np.sqrt([2, 3, 5])[:, None] % 1
+_IRRATIONAL = np.array([[0.7548776662], [0.5698402910]])
+"""Multiples of this pair cover a square very evenly."""
 
 
 class Wanderers:
@@ -32,8 +35,9 @@ class Wanderers:
         wild = np.bincount(course.legs, np.diff(course.edges)[1:] * course.wild[1:])
         legs = np.flatnonzero(wild)
         wild = wild[legs]
-        self._counts = np.maximum(_FEWEST, _WANDERERS * wild / wild.sum()).astype(np.intp)
-        self._team, number = runs_of(self._counts)
+        everyone = np.clip(_EFFORT / (1 + wild.sum() * course.lost), *_WANDERERS)
+        self._counts = np.maximum(_FEWEST, everyone * wild / wild.sum()).astype(np.intp)
+        self._team, number = runs_of(self._counts + 1)
         leg = legs[self._team]
         self._bunch = np.maximum(1, wild * course.lost / _MOST_LOSSES)[self._team]
         self._rate = course.lost / self._bunch + 1e-12
@@ -42,19 +46,22 @@ class Wanderers:
         far = np.abs(self._goal - course.waypoints[leg])
         self._sight = np.maximum(_SIGHT * country.stride, far / 12)
 
-        # Until it is first lost, a wanderer is on the surveyed route.
+        # Each keeps to the surveyed route until it is first lost. The last of a team never is.
         start, end = (course.edges[1 + np.searchsorted(course.legs, leg + n)] for n in (0, 1))
         exposure = np.append(0, np.cumsum(np.diff(course.edges) * course.wild))
         variance = np.append(0, np.cumsum(np.diff(course.edges) * course.unsteadiness))
         before = np.interp(start, course.edges, exposure)
-        borne = -np.log1p(-(number + 0.5) / self._counts[self._team]) / self._rate
-        lost = borne < wild[self._team]
+        lost = number < self._counts[self._team]
+        self._chance = -np.expm1(-wild * self._rate[~lost])
+        """Of being lost on each leg."""
+        share = (number + 0.5) * (self._chance / self._counts)[self._team] * lost
+        borne = np.where(lost, -np.log1p(-share) / self._rate, wild[self._team])
         place = np.where(lost, np.interp(before + borne, exposure, course.edges), end)
-        self._hours = place - start - course.lost * np.minimum(borne, wild[self._team])
+        self._hours = place - start - course.lost * borne
         self._variance = np.diff(np.interp([start, place], course.edges, variance), axis=0)[0]
         self._at = np.interp(place, course.edges[1:], course.spots)
         self._walking = np.flatnonzero(lost)
-        self._stray(self._walking, number[lost] * _IRRATIONAL[1] % 1)
+        self._stray(self._walking, np.arange(lost.sum()) * 3 % 8 / 8)
         self._on_ways = course.end - float((end - start)[number == 0].sum())
         """The hours of the legs that never leave a road or track."""
 
@@ -66,7 +73,13 @@ class Wanderers:
         counts = self._counts[:, None]
         journeys = np.arange(min(_JOURNEYS, _MOST_SUMMED // len(counts)))
         turns = self._dice.permuted(np.tile(journeys, counts.shape), axis=1)
-        chosen = np.cumsum(counts, axis=0) - counts + turns % counts
+        number = (
+            np.minimum(
+                (turns + self._dice.random(counts.shape)) / len(journeys) / self._chance[:, None], 1
+            )
+            * counts
+        )
+        chosen = np.cumsum(counts + 1, axis=0) - (counts + 1) + number.astype(np.intp)
         hours, variance = (
             each[chosen].sum(axis=0) + 1e-12 for each in (self._hours, self._variance)
         )
@@ -82,14 +95,14 @@ class Wanderers:
         seen = np.minimum(far, self._sight[who]) if rounds_left else far
         ahead = home * (seen / np.maximum(far, 1e-9))
         going = country.along(self._at[who], ahead, _STEPS)
-        steps = going.hours * (seen / _STEPS)[:, None]
+        steps = going.hours
         wild, unsteadiness = (
             each.take(going.surface) for each in (country.wild, country.unsteadiness)
         )
 
         # Wanderers that have fared alike so far get unlike luck, which evens it out.
         rank = np.lexsort((self._hours[who], self._team[who])).argsort()
-        luck, bearing = (rank * _IRRATIONAL[:2] + rounds_left**2 * _IRRATIONAL[1:]) % 1
+        luck, bearing = (rank * _IRRATIONAL + self._dice.random((2, 1))) % 1
         borne = (
             1e-6 - np.log1p(-luck) / self._rate[who] if rounds_left else np.full(len(who), np.inf)
         )

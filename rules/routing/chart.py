@@ -11,7 +11,7 @@ from scipy.spatial import Delaunay, KDTree
 from overland.rules.outlines import Floats, Ints
 from overland.rules.raster import Flags, Spots, once_per_map, points_of, within
 from overland.rules.routing import landmarks
-from overland.rules.routing.gauge import Gauge, Measure
+from overland.rules.routing.gauge import Gauge, Measure, Prices
 from overland.rules.terrain import TerrainMap
 
 _LATTICE = 7_000
@@ -55,7 +55,7 @@ class Chart:
         """Pairs of nodes."""
         self.followed = np.concatenate([m.followed for m in self._measures])[self._open]
 
-    def hours(self, prices: Floats) -> Floats:
+    def hours(self, prices: Prices) -> Floats:
         """For each of the legs."""
         return np.concatenate([measure.hours(prices) for measure in self._measures])[self._open]
 

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from overland.rules.forecast.expected import hours_per_km
+from overland.rules.forecast.expected import hours_per_km, wait_at_edge
 from overland.rules.outlines import Floats, Ints
 from overland.rules.party import Pace
 from overland.rules.plane import Route
@@ -17,6 +17,14 @@ from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS
 from overland.rules.terrain import TerrainMap
 
 _WAYS = (None, *WAYS)
+
+
+class Prices(NamedTuple):
+    """What each surface costs one party, in hours."""
+
+    pixel: Floats
+    wait: Floats
+    """On coming to it."""
 
 
 class Measure(NamedTuple):
@@ -29,9 +37,12 @@ class Measure(NamedTuple):
     followed: Flags
     """For each leg: whether all of it is on roads and tracks."""
 
-    def hours(self, prices: Floats) -> Floats:
-        """For each leg, given `Gauge.prices`. A blocked leg takes for ever."""
-        hours = np.bincount(self.leg, self.pixels * prices[self.surface], len(self.blocked))
+    def hours(self, prices: Prices) -> Floats:
+        """For each leg. A blocked leg takes for ever."""
+        pieces = self.pixels * prices.pixel[self.surface]
+        # Half of a wait is charged at each side, so that a leg costs the same both ways.
+        pieces[1:] += np.abs(np.diff(prices.wait[self.surface])) / 2 * (np.diff(self.leg) == 0)
+        hours = np.bincount(self.leg, pieces, len(self.blocked))
         return np.where(self.blocked, np.inf, hours)
 
 
@@ -56,16 +67,14 @@ class Gauge:
             for across, down in product((-1, 0, 1), repeat=2):
                 self._damp.put(self._cell(shore + raster.cell * complex(across, down)), True)
 
-    def prices(self, pace: Pace) -> Floats:
-        """The hours that a pixel of each surface is expected to take."""
-        hours = np.array(
-            [
-                [hours_per_km(pace, OPEN if k == IMPASSABLE else k, way) for k in self.raster.kinds]
-                for way in _WAYS
-            ]
+    def prices(self, pace: Pace) -> Prices:
+        kinds = [OPEN if kind == IMPASSABLE else kind for kind in self.raster.kinds]
+        pixel, wait = (
+            np.array([[cost(pace, kind, way) for kind in kinds] for way in _WAYS])
+            for cost in (hours_per_km, wait_at_edge)
         )
-        slower: Floats = np.maximum(hours[:, :, None], hours[:, None, :]).ravel()
-        return slower * self._km_per_px
+        pixel *= self._km_per_px
+        return Prices(*(np.maximum(c[:, :, None], c[:, None, :]).ravel() for c in (pixel, wait)))
 
     def wet(self, points: Spots) -> Flags:
         return shapely.intersects_xy(self.water, points.real, points.imag)

@@ -9,6 +9,7 @@ import shapely
 from overland.rules.outlines import Floats, Ints
 from overland.rules.raster import Flags, Spots, points_of, within
 from overland.rules.routing.chart import Chart
+from overland.rules.routing.gauge import Prices
 from overland.rules.routing.search import Path
 from overland.rules.terrain import TerrainMap
 
@@ -20,7 +21,7 @@ _NO_WORSE = 1.005
 
 
 class Polisher:
-    def __init__(self, terrain: TerrainMap, chart: Chart, prices: Floats) -> None:
+    def __init__(self, terrain: TerrainMap, chart: Chart, prices: Prices) -> None:
         self._terrain, self._chart, self._prices = terrain, chart, prices
 
     def polish(self, path: Path) -> Path:

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 from overland.rules.outlines import Floats, Ints
 from overland.rules.raster import Flags, Spots
 from overland.rules.routing.chart import Chart
+from overland.rules.routing.gauge import Prices
 from overland.rules.terrain import TerrainMap
 
 _NEAREST = (20, 200)
@@ -41,12 +42,13 @@ class Search:
     However short a wild stretch is, it calls for a check, and so risks an hour lost.
     """
 
-    def __init__(self, chart: Chart, prices: Floats, toll: float) -> None:
+    def __init__(self, chart: Chart, prices: Prices, toll: float) -> None:
         self.prices, self.toll = prices, toll
         count = len(chart.nodes)
         twins = np.unique(chart.legs[chart.followed])
         self._spots = np.append(chart.nodes, chart.nodes[twins])
         self._twin = np.arange(count)
+        """Each node's vertex on the ways. Those come after all the ones in the wild."""
         self._twin[twins] = count + np.arange(len(twins))
         self._source = len(self._spots)
 
@@ -67,15 +69,18 @@ class Search:
 
     def path(self, terrain: TerrainMap, chart: Chart, start: complex, goal: complex) -> Path | None:
         out, home = (self._door(terrain, chart, end) for end in (start, goal))
-        return self._through(len(chart.nodes), start, out, goal, home)
+        return self._through(start, out, goal, home)
 
     def _door(self, terrain: TerrainMap, chart: Chart, end: complex) -> _Door:
         gauge, point = chart.gauge, (end.real, end.imag)
-        ways = np.atleast_1d(chart.way_tree.query(point, _NEAREST_WAYS, 0, 2, 2 * chart.spacing)[1])
+        _, found = chart.way_tree.query(
+            point, _NEAREST_WAYS, distance_upper_bound=2 * chart.spacing
+        )
+        ways = np.asarray(found)
         ways = np.flatnonzero(chart.on_way)[ways[ways < chart.way_tree.n]]
         ashore = not gauge.wet(np.array([end]))[0]
         for count in _NEAREST:
-            near = np.atleast_1d(chart.tree.query(point, count)[1])
+            near = np.asarray(chart.tree.query(point, count)[1])
             near = near[near < chart.tree.n]
             exact, rough = (ways, near) if ashore else (np.append(ways, near), near[:0])
             surveyed = gauge.survey(terrain, np.full(len(exact), end), chart.nodes[exact])
@@ -89,10 +94,7 @@ class Search:
         hours += self.toll * (vertices == nodes)
         return _Door(vertices[np.isfinite(hours)], hours[np.isfinite(hours)])
 
-    def _through(
-        self, wild: int, start: complex, out: _Door, goal: complex, home: _Door
-    ) -> Path | None:
-        """Vertices below `wild` are in the wild."""
+    def _through(self, start: complex, out: _Door, goal: complex, home: _Door) -> Path | None:
         if not (len(out.vertices) and len(home.vertices)):
             return None
         graph, row = self._graph, slice(self._graph.indptr[-2], None)
@@ -113,7 +115,7 @@ class Search:
         while (vertex := before.item(backwards[-1])) != self._source:
             backwards.append(vertex)
         vertices = np.array(backwards[::-1])
-        on_way = vertices >= wild
+        on_way = vertices >= len(self._twin)
         spots = np.concatenate([[start], self._spots[vertices], [goal]])
         spent = np.diff(hours[vertices], prepend=0, append=totals.min())
         spent[[0, -1]] -= self.toll * ~on_way[[0, -1]]

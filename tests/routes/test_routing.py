@@ -124,6 +124,13 @@ def test_a_short_cut_is_not_worth_a_roll_that_may_go_badly():
     assert wild_km(terrain, fastest(terrain, UNGUIDED, WEST, EAST)) > 0
 
 
+def test_a_navigator_goes_round_a_strip_of_marsh_that_takes_a_good_roll_to_enter():
+    terrain = land(area("wetlands", -4, -700, 4, 700))
+    assert len(fastest(terrain, UNGUIDED, WEST, EAST)) == 2
+    route = fastest(terrain, pair("navigate"), WEST, EAST)
+    assert {stretch.ground for stretch in survey_route(terrain, route)} == {"open"}
+
+
 def test_a_seam_is_no_way_through():
     halves = area("impassable", -40, -3000, 40, -0.5), area("impassable", -40, 0.5, 40, 3000)
     assert way_round(land(*halves), UNGUIDED, WEST, EAST) is None
