@@ -45,7 +45,8 @@ async def set_up(interview: Interview) -> Settings:
         if user.lower() == name.lower():
             raise InputError("Overland needs an account of its own. Choose another name.")
         settings = Settings(url=url, owner=campaign.creator, campaign=campaign.name, user=user)
-        await _seat(interview, settings, name, director, overland)
+        await _sign_in(interview, settings, overland)  # a socket would time out while it asks
+        await _seat(settings, name, director, overland)
     interview.say(f'"{user}" is a DM of "{campaign.name}".')
     return settings
 
@@ -59,9 +60,7 @@ def _choose(interview: Interview, found: _Campaigns) -> _Campaign:
     return pick(interview.ask("Campaign", next(iter(campaigns))), campaigns, "campaign")
 
 
-async def _seat(
-    interview: Interview, settings: Settings, name: str, director: Link, overland: Link
-) -> None:
+async def _seat(settings: Settings, name: str, director: Link, overland: Link) -> None:
     board, invitation = Board(name), {}
 
     def hear(event: str, payload: Any) -> None:
@@ -73,7 +72,6 @@ async def _seat(
     await director.call("Location.Load")
     if board.me is None or board.me.role != DM:
         raise InputError(f'You are not a DM of "{settings.campaign}". Ask one to do this.')
-    await _sign_in(interview, settings, overland)
     await overland.post("invite", **invitation)
     await director.call("Location.Load")
     member = board.member_named(settings.user)
