@@ -60,7 +60,8 @@ def _unpacked(polyline: str) -> np.ndarray:
     for letters in re.findall(r"[_-~]{0,6}[?-^]", polyline):
         value = sum(((ord(letter) - 63) & 31) << (5 * i) for i, letter in enumerate(letters))
         steps.append(~(value >> 1) if value & 1 else value >> 1)
-    return np.reshape(steps, (-1, 2)).cumsum(axis=0) / 10
+    points: np.ndarray = np.reshape(steps, (-1, 2)).cumsum(axis=0) / 10
+    return points
 
 
 def _steps(text: str) -> np.ndarray:
