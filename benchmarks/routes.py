@@ -13,6 +13,7 @@ import json
 import math
 import time
 from collections.abc import Callable, Iterator
+from itertools import permutations
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -101,14 +102,17 @@ def compare(document: maps.Document, pace: Pace, pairs: int, dice: Random) -> st
     raster = Baseline(reading, pace)
     towns = [raster.cell(place.at) for place in reading.scene.places]
     towns = [town for town in towns if raster.islands[town]]
+    connected = [
+        (a, b) for a, b in permutations(towns, 2) if raster.islands[a] == raster.islands[b]
+    ]
     ours, theirs, ratios, waypoints, refused = [], [], [], [], 0
     while len(ours) < pairs:
-        source = dice.choice(towns)
-        connected = [
-            t for t in towns if t != source and raster.islands[t] == raster.islands[source]
-        ]
-        targets = dice.sample(connected, min(5, len(connected), pairs - len(ours)))
-        best, _ = MCP_Geometric(raster.hours).find_costs([source], targets or [source])
+        # Every connected pair is as likely as any other. Three share a start, as MCP is slow.
+        source, _ = dice.choice(connected)
+        targets = dice.choices(
+            [b for a, b in connected if a == source], k=min(3, pairs - len(ours))
+        )
+        best, _ = MCP_Geometric(raster.hours).find_costs([source], targets)
         for target in targets:
             path, spent = timed(raster.astar.get_path, *source, *target)
             theirs.append(spent)

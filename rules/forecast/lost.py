@@ -34,7 +34,7 @@ def lost_chance(course: Course) -> float:
         gathered = np.bincount(bins, chances.ravel())
         taken = gathered > 0
         places = np.bincount(bins, (chances * reached).ravel())[taken] / gathered[taken]
-        chances = gathered[taken]
+        chances = gathered[taken].astype(float)
     return min(lost, 1.0)
 
 

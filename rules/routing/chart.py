@@ -4,7 +4,6 @@ import math
 from threading import Lock
 
 import numpy as np
-import shapely
 from scipy.sparse import coo_array, triu
 from scipy.spatial import Delaunay, KDTree
 
@@ -37,7 +36,7 @@ class Chart:
         lines = index.reshape(-1, 2)
         landings = landmarks.landings(np.unique(ways[self.gauge.wet(ways)]), shores)
         self.nodes = self._fill_in(terrain, np.append(drawn, landings))
-        self.on_way = self._in_way_areas(terrain)
+        self.on_way = self.gauge.paved(self.nodes)
         self.on_way[lines[: len(ways)]] = True
         self.tree = KDTree(points_of(self.nodes))
         self.way_tree = KDTree(points_of(self.nodes[self.on_way]))
@@ -72,11 +71,6 @@ class Chart:
             nodes = np.append(nodes, spots[inside & alone & ~self.gauge.wet(spots)])
         return nodes
 
-    def _in_way_areas(self, terrain: TerrainMap) -> Flags:
-        nodes = shapely.STRtree(np.asarray(shapely.points(points_of(self.nodes))))
-        areas = np.array([area.geometry for area in terrain.way_areas], object)
-        return np.isin(np.arange(len(self.nodes)), nodes.query(areas, "contains")[1])
-
     def _legs(self, ways: Ints, shores: Ints) -> tuple[Ints, Ints]:
         """The legs that may follow a way and so need a survey, and those that cross country."""
         count = len(self.nodes)
@@ -95,6 +89,8 @@ class Chart:
         landing = wet[sides].sum(axis=1) == 1
         short = np.abs(np.diff(self.nodes[sides])[:, 0]) < self.spacing
         links = sides[between_ways | (landing & short)]
+        inner = near[self.gauge.paved(self.nodes)[near].all(axis=1)]
+        links = np.concatenate([links, inner[~_among(inner, links)]])
         rough = np.concatenate([near[~wet[near].any(axis=1)], shores])
         return np.concatenate([ways, links[~_among(links, ways)]]), rough
 

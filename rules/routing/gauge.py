@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from overland.rules.forecast.expected import hours_per_km, wait_at_edge
 from overland.rules.outlines import Floats, Ints
 from overland.rules.party import Pace
-from overland.rules.plane import Route
+from overland.rules.plane import Point, Route
 from overland.rules.raster import Flags, Spots, points_of, raster_of, runs_of, spots_of, within
-from overland.rules.routing.water import water_of
+from overland.rules.routing.water import joined, water_of
 from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS
 from overland.rules.terrain import TerrainMap
 
 _WAYS = (None, *WAYS)
+_PADDLE = np.outer([3, 4, 6], np.exp(2j * np.pi * np.arange(16) / 16)).ravel()
+"""Where to look for land, nearest first, in pixels."""
 
 
 class Prices(NamedTuple):
@@ -53,7 +55,8 @@ class Gauge:
         self.raster = raster = raster_of(terrain)
         self._bounds, self._km_per_px = terrain.bounds, terrain.km_per_px
         self.water = water_of(terrain)
-        shapely.prepare(self.water)
+        self._way_areas = joined(area.geometry for area in terrain.way_areas)
+        shapely.prepare([self.water, self._way_areas])
 
         corners = np.pad(raster.grid, ((0, 1), (0, 1)), "edge")
         low, high = (_of_four(pick, corners) for pick in (np.minimum, np.maximum))
@@ -78,6 +81,18 @@ class Gauge:
 
     def wet(self, points: Spots) -> Flags:
         return shapely.intersects_xy(self.water, points.real, points.imag)
+
+    def ashore(self, point: Point) -> Point:
+        """The nearest dry land to a point that is only just in the water. Any other stays put."""
+        spot = np.array([complex(*point)])
+        if not self.wet(spot)[0]:
+            return point
+        around = spot + _PADDLE
+        return (*route_of(around[~self.wet(around)]), point)[0]
+
+    def paved(self, points: Spots) -> Flags:
+        """Whether each point is in a road or track that is drawn as an area."""
+        return shapely.intersects_xy(self._way_areas, points.real, points.imag)
 
     def estimate(self, starts: Spots, ends: Spots) -> Measure:
         """Quickly, as if there were no roads. A leg that it lets through is never blocked."""

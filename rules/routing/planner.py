@@ -1,5 +1,6 @@
 """The fastest route: search the map's graph, polish the path, and try the straight line."""
 
+from itertools import product
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -34,10 +35,16 @@ def prepare(terrain: TerrainMap) -> None:
 
 
 def fastest(terrain: TerrainMap, pace: Pace, start: Point, goal: Point) -> Route:
-    """The route with the least expected time for this party, from `start` to `goal`."""
-    route = way_round(terrain, pace, start, goal)
-    if route:
-        return route
+    """The route with the least expected time for this party, from `start` to `goal`.
+
+    An end that is only just in the water, as a port's note often is, moves ashore if it must.
+    """
+    chart = chart_of(terrain)
+    with chart.lock:
+        starts, goals = (dict.fromkeys([end, chart.gauge.ashore(end)]) for end in (start, goal))
+    for ends in product(starts, goals):
+        if route := way_round(terrain, pace, *ends):
+            return route
     for end, point in (("start", start), ("destination", goal)):
         ground, way = terrain.under(point)
         if not way and (ground.kind if ground else terrain.default) == IMPASSABLE:
@@ -47,7 +54,7 @@ def fastest(terrain: TerrainMap, pace: Pace, start: Point, goal: Point) -> Route
 
 
 def way_round(terrain: TerrainMap, pace: Pace, start: Point, goal: Point) -> Route | None:
-    """As `fastest`, but None if there is no way."""
+    """The fastest route between exactly these points, or None if there is no way."""
     if start == goal:
         return start, goal
     chart = chart_of(terrain)

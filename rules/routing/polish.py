@@ -25,18 +25,25 @@ class Polisher:
         self._terrain, self._chart, self._prices = terrain, chart, prices
 
     def polish(self, path: Path) -> Path:
-        path = self._cut_corners(path)
+        path = self._cut_corners(path, ~path.followed, self._in_the_wild)
         for turn, radius in enumerate(_RADII):
             path = self._nudge(path, radius * self._chart.spacing * 1j ** (turn / 2))
-        return self._ease_joins(self._straighten_ways(self._cut_corners(path)))
+        path = self._cut_corners(path, ~path.followed, self._in_the_wild)
+        paved = self._chart.gauge.paved(path.spots)
+        path = self._cut_corners(path, path.followed & paved[:-1] & paved[1:], self._on_ways)
+        return self._ease_joins(self._straighten_ways(path))
 
-    def _hours(self, starts: Spots, ends: Spots) -> Floats:
+    def _in_the_wild(self, starts: Spots, ends: Spots) -> Floats:
         return self._chart.gauge.estimate(starts, ends).hours(self._prices)
 
-    def _cut_corners(self, path: Path) -> Path:
-        """Drop the waypoints in the wild that save less than they are worth."""
+    def _on_ways(self, starts: Spots, ends: Spots) -> Floats:
+        measure = self._chart.gauge.survey(self._terrain, starts, ends)
+        return np.where(measure.followed, measure.hours(self._prices), np.inf)
+
+    def _cut_corners(self, path: Path, legs: Flags, cost: Callable[[Spots, Spots], Floats]) -> Path:
+        """Drop the waypoints between these legs that save less than they are worth."""
         count = len(path.hours)
-        runs = _runs(path.followed, False)
+        runs = _runs(legs)
         chords = [
             (first, first + skip)
             for start, stop in runs
@@ -45,7 +52,7 @@ class Polisher:
         ] + [(start, stop) for start, stop in runs if stop - start > 1]
         if not chords:
             return path
-        hours = self._hours(*path.spots[np.array(chords)].T)
+        hours = cost(*path.spots[np.array(chords)].T)
         options = [
             *zip(pairwise(range(count + 1)), path.hours.tolist(), strict=True),
             *zip(chords, hours.tolist(), strict=True),
@@ -66,7 +73,7 @@ class Polisher:
         """Move each waypoint in the wild by a step, or not at all."""
         loose = np.concatenate([[False], ~path.followed[:-1] & ~path.followed[1:], [False]])
         choices = path.spots[:, None] + step * _NUDGES
-        return self._choose(path, loose, choices, lambda _, *legs: self._hours(*legs))
+        return self._choose(path, loose, choices, lambda _, *legs: self._in_the_wild(*legs))
 
     def _ease_joins(self, path: Path) -> Path:
         """Join and leave each line of road near the edge of its corridor, not at its middle."""
@@ -121,7 +128,7 @@ class Polisher:
         leeway = (self._chart.reach or self._chart.spacing) / 2
         elapsed = np.append(0, np.cumsum(path.hours))
         kept, hours = np.ones(len(path.spots), bool), path.hours.copy()
-        spans = _runs(path.followed, True)
+        spans = _runs(path.followed)
         for tolerance in (leeway, leeway / 4, 1e-3):
             chords = [
                 (first, last)
@@ -134,9 +141,8 @@ class Polisher:
             if not chords:
                 break
             firsts, lasts = np.array(chords).T
-            measure = self._chart.gauge.survey(self._terrain, path.spots[firsts], path.spots[lasts])
-            spent = measure.hours(self._prices)
-            good = measure.followed & (spent <= (elapsed[lasts] - elapsed[firsts]) * _NO_WORSE)
+            spent = self._on_ways(path.spots[firsts], path.spots[lasts])
+            good = spent <= (elapsed[lasts] - elapsed[firsts]) * _NO_WORSE
             hours[firsts[good]] = spent[good]
             spans = []
             for (first, last), accepted in zip(chords, good, strict=True):
@@ -147,9 +153,9 @@ class Polisher:
         return Path(path.spots[kept], hours[kept[:-1]], path.followed[kept[:-1]])
 
 
-def _runs(flags: Flags, value: bool) -> list[tuple[int, int]]:
-    """Where each run of `value` starts and stops."""
-    changes = np.flatnonzero(np.diff(flags == value, prepend=False, append=False)).tolist()
+def _runs(flags: Flags) -> list[tuple[int, int]]:
+    """Where each run of true flags starts and stops."""
+    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return list(zip(changes[::2], changes[1::2], strict=True))
 
 

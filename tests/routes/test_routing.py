@@ -14,7 +14,7 @@ from benchmarks.odds import CONFIG, pace_with
 from overland.adapters.foundry.scenes import read_export, read_scene_file
 from overland.daemon.atlas import read_scene
 from overland.rules.errors import InputError
-from overland.rules.plane import length
+from overland.rules.plane import ahead, length
 from overland.rules.routing import fastest, prepare, way_round
 from overland.rules.routing.chart import chart_of
 from overland.rules.terrain import Feature, TerrainMap
@@ -85,6 +85,15 @@ def test_a_road_drawn_as_an_area_is_followed():
     assert wild_km(terrain, route) == 0
     assert length(route) <= length(middle)
     assert len(route) < 16
+
+
+def test_a_road_of_painted_hexes_is_walked_straight():
+    corners = [ahead((0, 0), bearing, 53.2) for bearing in range(0, 360, 60)]
+    hexes = [shapely.Polygon(np.add(corners, (93 * n, 0)).round()) for n in range(-11, 12)]
+    terrain = land(*(Feature("Road", "road", cell) for cell in hexes), default="jungle")
+    route = fastest(terrain, UNGUIDED, WEST, (1000, 300))
+    assert hours(terrain, route) < (20 / 5 + 2.7) * 1.02
+    assert len(route) < 8
 
 
 @pytest.mark.parametrize("stops_at", [-200, 0, 15])
@@ -164,6 +173,15 @@ def test_islands_in_a_sea_that_is_the_default_ground():
 def test_an_unreachable_place_is_refused(start, goal, why):
     with pytest.raises(InputError, match=why):
         fastest(land(band("impassable", -100, 100, "The Sound")), UNGUIDED, start, goal)
+
+
+def test_a_port_whose_note_is_just_in_the_water_is_reached_at_the_shore():
+    terrain, port = land(band("impassable", -100, 100)), (-99.5, 300)
+    there, back = fastest(terrain, UNGUIDED, WEST, port), fastest(terrain, UNGUIDED, port, WEST)
+    assert there == back[::-1]
+    assert there[0] == WEST
+    assert math.dist(there[-1], port) <= 4
+    assert survey_route(terrain, there)
 
 
 def test_a_map_that_is_all_water():
