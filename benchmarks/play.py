@@ -1,0 +1,112 @@
+"""Drags and rolls, at a quiet table and a busy one, and doing nothing."""
+
+import asyncio
+from itertools import islice
+from statistics import median
+
+from benchmarks.game import Game, drags, open_game
+from benchmarks.maps import PARTY, Document
+from benchmarks.process import PATIENCE
+from benchmarks.report import Target, percentile, print_table, shown
+from benchmarks.seat import card
+from benchmarks.trial import Trial
+from tests.daemon.game import FENWICK, START, SUCCESS
+from tests.foundry.rig import marches
+
+NOISE = 2_000
+"""Unrelated events a second."""
+WOODS = (450, 150), (1250, 150), (450, 950)
+"""A walk through the small scene's forest, with a check in each of its first `CHECKS` hours."""
+CHECKS = 5
+
+Samples = dict[str, list[float]]
+
+
+async def baseline(game: Game, count: int) -> Samples:
+    seat, posted = game.seat, card("")
+    samples: Samples = {"drag": [], "roll": []}
+    async with game.baseline():
+        for _ in range(count // 2):
+            for point in FENWICK, START:
+                samples["drag"].append((await seat.time(seat.drag(PARTY, point), posted)).sign)
+                samples["roll"].append((await seat.time(seat.roll("2d10+4", SUCCESS), posted)).sign)
+    return samples
+
+
+async def rolls(game: Game, count: int) -> list[float]:
+    """Short journeys, with a night's rest before each."""
+    seconds: list[float] = []
+    while len(seconds) < count:
+        await game.put(WOODS[0])
+        await game.plan(*WOODS[1:])
+        await game.seat.command("go", card("roll Survival"))
+        seconds += [(await game.roll()).sign for _ in range(CHECKS)]
+        await game.seat.command("stop")
+        await game.seat.command("hours 19")
+    return seconds
+
+
+async def drags_and_rolls(game: Game, count: int) -> Samples:
+    await game.put(START)
+    dragged = []
+    for _ in range(count):
+        dragged.append((await game.plan(FENWICK)).sign)
+        await game.seat.command("cancel")
+    return {"drag": dragged, "roll": await rolls(game, count)}
+
+
+async def long_drags(trial: Trial, scene: Document, count: int) -> list[float]:
+    seconds = []
+    async with open_game(trial, scene) as game, game.overland():
+        for start, end in islice(drags(scene, 100, trial.dice()), count + 1):
+            await game.put(start)
+            seconds.append((await game.plan(end)).sign)
+            await game.seat.command("cancel")
+    return seconds[1:]  # the first reads the map, and is timed under Launch
+
+
+async def run(trial: Trial) -> None:
+    count = trial.repeats(60)
+    async with open_game(trial, marches()) as game:
+        stock = await baseline(game, count)
+        async with game.overland() as process:
+            await drags_and_rolls(game, 1)
+            quiet = await drags_and_rolls(game, count)
+            await game.seat.io.call("noise", (game.seat.scene, NOISE, PATIENCE))
+            busy = await drags_and_rolls(game, count)
+            rate = await game.seat.io.call("hush")
+            await asyncio.sleep(1)
+            spent, seconds = process.cpu(), trial.repeats(25)  # the table pings every 20
+            await asyncio.sleep(seconds)
+            idle = (process.cpu() - spent) / seconds
+    name, scene = trial.real_scene
+    real = await long_drags(trial, scene, trial.repeats(200))
+
+    noisy = f"{rate:,.0f} other events a second"
+    timings = {
+        "Baseline: drag to chat post": stock["drag"],
+        "Baseline: roll to chat post": stock["roll"],
+        "Drag to plan card, small scene": quiet["drag"],
+        "Roll to token moved": quiet["roll"],
+        f"Drag to plan card, {noisy}": busy["drag"],
+        f"Roll to token moved, {noisy}": busy["roll"],
+        f"100 km drag on {name}": real,
+    }
+    for size in trial.sizes[1:]:
+        seconds = await long_drags(trial, trial.scenes[size], trial.repeats(30))
+        timings[f"100 km drag on a generated map, {size.lower()}"] = seconds
+    rows = (
+        [what, str(len(seconds)), shown(median(seconds)), shown(percentile(seconds, 99))]
+        for what, seconds in timings.items()
+    )
+    print_table("Drags and rolls", ["From a seat", "Times", "Median", "99th percentile"], rows)
+
+    drag, roll = median(quiet["drag"]), median(quiet["roll"])
+    trial.targets += [
+        Target("Drag to plan card, small scene", "ms", drag, median(stock["drag"]), 5),
+        Target(f"100 km drag on {name}, 99th percentile", "ms", percentile(real, 99), None, 0.016),
+        Target("Roll to token moved", "ms", roll, median(stock["roll"]), 5),
+        Target(f"Drag with {noisy}, against none", "ms", median(busy["drag"]), drag, 2),
+        Target(f"Roll with {noisy}, against none", "ms", median(busy["roll"]), roll, 2),
+        Target("Idle, share of a core", "%", idle, None, 0.005),
+    ]
