@@ -72,8 +72,7 @@ async def journey(km_per_cell: int) -> None:
                 text = " ".join((await rig.pages(SAM)).values())
                 return "reached" in text and text.count("Success")
 
-            await eventually(lambda: any("Arrived" in m["content"] for m in rig.game.chat), 300)
-            walked = await eventually(hours)
+            walked = await eventually(hours, 300)
         cards = len(await rig.cards(DIRECTOR))
         report(f"Each hour of a {walked}-hour journey ({cards} cards in all)", rig, walked)
 

@@ -53,7 +53,7 @@ async def outcome(rig):
     async def written():
         return [page for page in (await rig.pages(KIM)).values() if "reached Fenwick" in page]
 
-    await shown(rig, KIM, "Arrived")
+    await shown(rig, KIM, "Reached Fenwick")
     journal = [page.partition("Overland rewrites")[0] for page in await eventually(written)]
     seen = [await rig.cards(user) for user in (SAM, KIM)]
     return await rig.token_at("The Company"), journal, await rig.figures(KIM), seen
@@ -95,7 +95,7 @@ async def test_a_journey_ends_the_same_through_a_reload_a_kill_and_a_restart(tmp
             await check(rig, 3, [10, 10])
             await check(rig, 4, [7, 8])
             disturbed = await outcome(rig)
-            await browser.page.get_by_text("Arrived").wait_for()
+            await browser.page.get_by_text("Reached Fenwick").wait_for()
             await browser.page.screenshot(path=tmp_path / "chat.png", full_page=True)
             assert "OVERLAND:" not in await browser.page.inner_text("#textchat")
 
