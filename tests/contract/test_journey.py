@@ -43,7 +43,7 @@ async def card_with(rig, user, *choices):
 
 
 async def test_drag_set_out_get_lost_restart_and_arrive(rig, tmp_path):
-    fenwick, arrived = rig.point(10.5, 5.5), ("Arrived",)
+    fenwick, arrived = rig.point(10.5, 5.5), ("Reached Fenwick",)
     async with running(rig, tmp_path) as tabletop:
         start = tabletop.clock()
         await rig.drag(SAM, "The Company", fenwick)
