@@ -3,8 +3,6 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing
 
-from msgspec import Struct
-
 from overland.adapters.effects import Draw, Line
 from overland.adapters.planarally.board import Board
 from overland.adapters.planarally.link import Link
@@ -20,15 +18,11 @@ TRIED = "2026.1.2"
 _SCRATCH = "doctor"
 
 
-class Version(Struct):
-    release: str
-
-
 async def diagnose(settings: Settings, rules: Ruleset, probe: bool) -> AsyncIterator[Finding]:
     board, topic = Board(settings.user), "Server"
     async with aclosing(Link(settings.url)) as link:
         try:
-            yield _version((await link.get("version", Version)).release.strip())
+            yield _version(await link.release())
             topic = "Login"
             await link.log_in(settings.user, settings.password())
             yield Finding(topic, "ok", f'Logged in as "{settings.user}".')

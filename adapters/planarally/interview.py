@@ -7,7 +7,6 @@ from typing import Any
 from msgspec import Struct
 
 from overland.adapters.planarally.board import Board
-from overland.adapters.planarally.doctor import Version
 from overland.adapters.planarally.link import Link
 from overland.adapters.planarally.settings import Settings, server_address
 from overland.adapters.planarally.wire import DM
@@ -34,7 +33,7 @@ async def set_up(interview: Interview) -> Settings:
     except ValueError as error:
         raise InputError(f"That is not an address: {error}") from None
     async with aclosing(Link(url)) as director, aclosing(Link(url)) as overland:
-        await director.get("version", Version)
+        await director.release()
         interview.say("Your own login is used once, to invite Overland as a DM. It is not kept.")
         name = interview.ask("Your user name in PlanarAlly").strip()
         password = interview.ask_secret("Your password")

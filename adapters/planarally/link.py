@@ -29,6 +29,10 @@ class UnansweredError(RefusedError):
     """The server failed on an event, perhaps after storing it."""
 
 
+class _Version(msgspec.Struct):
+    release: str
+
+
 class Link:
     def __init__(self, url: str) -> None:
         self._url = url
@@ -56,7 +60,11 @@ class Link:
         status, _ = await self._request("POST", path, fields)
         return status
 
+    async def release(self) -> str:
+        return (await self.get("version", _Version)).release.strip()
+
     async def log_in(self, user: str, password: str) -> None:
+        await self.release()  # a wrong path gets the client's page, which would pass for a login
         status = await self.post("login", username=user, password=password)
         if status == 401:
             raise RefusedError(

@@ -98,7 +98,11 @@ class Site:
             web.get("/api/rooms", self.list_rooms),
             web.delete("/api/rooms/{creator}/{name}", self.delete_room),
             *(web.post(f"/api/{handler.__name__}", handler) for handler in posts),
+            web.route("*", "/{anything:(?!socket).*}", self.client_page),
         ]
+
+    async def client_page(self, _):
+        return web.Response(text="<!doctype html>", content_type="text/html")
 
     def caller(self, request):
         return self.logins.get(request.cookies.get(COOKIE))
