@@ -29,6 +29,8 @@ class Clock:
         """The time that someone else has set since our last write."""
         self._overwritten: float | None = None
         """That time, if it came too late for our write to allow for it."""
+        self._unanswered: tuple[str, float, float] | None = None
+        """The receipt of a write that got no answer, and the times it moved from and to."""
 
     @property
     def now(self) -> float:
@@ -57,13 +59,15 @@ class Clock:
 
     async def move(self, effect: SetClock, session: Session) -> None:
         receipt = document_id(effect.key, float(effect.was), float(effect.to))
-        if self.now != effect.was and receipt in self._receipts():
+        receipts, step = self._receipts(), effect.to - effect.was
+        if receipt in (receipts[-1:] if self.now == effect.was else receipts):
+            step = self._buried_by(receipt)
+        if not step:
             return
         absent = [pair for pair in ((TIME, "0"), (RECEIPTS, "[]")) if not self._find(pair[0])]
         if absent:
             data = [{"_id": document_id(key), "key": key, "value": value} for key, value in absent]
             await session.write(Write("Setting", "create", data))
-        step = effect.to - effect.was
         while step:
             base, self._theirs, self._overwritten = self.now, None, None
             time = base + step
@@ -73,8 +77,17 @@ class Clock:
                 {"_id": self._find(key).get("_id"), "value": json.dumps(value)}
                 for key, value in values.items()
             ]
+            self._unanswered = receipt, base, time
             await session.write(Write("Setting", "update", updates))
+            self._unanswered = None
             step = 0 if self._overwritten is None else self._overwritten - base
+
+    def _buried_by(self, receipt: str) -> float:
+        """Someone's change that an unanswered write of ours turns out to have landed on."""
+        if self._unanswered is None or self._theirs is None:
+            return 0
+        sent, base, time = self._unanswered
+        return self._theirs - base if (sent, time) == (receipt, self.now) else 0
 
     def _receipts(self) -> list[object]:
         value = self._value(RECEIPTS)

@@ -4,6 +4,7 @@ Each page carries a digest of what Overland last wrote on it. A page that no lon
 been edited, now or while Overland was away. It is left as it is, and a new page carries on.
 """
 
+from asyncio import CancelledError
 from collections.abc import Iterator
 from itertools import count
 
@@ -97,7 +98,7 @@ class Journal:
             ours = {page["_id"] for page in self._under(effect.key) if not _edited(page)}
             try:
                 await session.write_all(self._writes(effect) if wanted else self._removal(ours))
-            except LinkDownError:  # it may have landed on an edit all the same
+            except (LinkDownError, CancelledError):  # it may have landed on an edit all the same
                 pages = (page for page in self._under(effect.key) if page["_id"] in ours)
                 self._crossed |= by_id(filter(_edited, pages))
                 raise
