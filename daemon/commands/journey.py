@@ -72,6 +72,9 @@ def _place(call: Call, own: Token) -> Point:
 @command("go", "director", "Set out, go on, or press on for another hour")
 async def go(call: Call) -> None:
     turn = call.turn
+    if turn.desk.outbox.owes and not any(map(_can_go, turn.campaign.companies)):
+        turn.tell(Card("Trying again", lines=("What was refused is being sent again.",)))
+        return
     company = call.company(_can_go, NO_PLAN)
     if company.plan:
         await plans.set_out(turn, company)
