@@ -13,6 +13,7 @@ from overland.daemon.store import open_store
 from tests.daemon.game import AYLA, BROM, COMPANY, Game, world_with
 from tests.foundry.rig import open_rig
 from tests.practice.worlds import id_of
+from tests.waiting import eventually
 
 OVERLAND = id_of("Overland")
 
@@ -61,11 +62,9 @@ class WatchedGame(Game):
 
     async def quiet(self):
         """Wait until the daemon has heard everything, and has nothing left to do."""
-        async with asyncio.timeout(60):
-            while not await self._at_rest():
-                await asyncio.sleep(0.002)
-            for seat in self.seated():
-                await seat.io.call("getWorldStatus")
+        await eventually(self._at_rest, 60)
+        for seat in self.seated():
+            await seat.io.call("getWorldStatus")
 
     def seated(self):
         return self.gm, self.sam, self.kim
