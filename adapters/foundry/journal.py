@@ -6,6 +6,7 @@ been edited, now or while Overland was away. It is left as it is, and a new page
 
 from asyncio import CancelledError
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 
 from overland.adapters.effects import WritePage
@@ -171,6 +172,7 @@ class Journal:
                 self._report(Deleted(key))
 
 
+@lru_cache(4)
 def _digest(html: str) -> str:
     return document_id(*substance(html))
 

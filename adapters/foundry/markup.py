@@ -6,14 +6,14 @@ character that has no width.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 from selectolax.lexbor import LexborHTMLParser
 
-from overland.adapters.effects import Button, Card, Page
+from overland.adapters.effects import Button, Card, Page, Section
 from overland.adapters.events import PREFIX
 
 JOINER = "\u2060"
@@ -32,7 +32,12 @@ def card_html(card: Card) -> str:
 
 
 def page_html(page: Page) -> str:
-    return _template("page").render(page=page)
+    return "".join(map(_section_html, page.sections))
+
+
+@lru_cache(256)  # a page is written again each hour, and all but its latest day is as it was
+def _section_html(section: Section) -> str:
+    return _template("section").render(section=section)
 
 
 def plain_text(html: str) -> str:
