@@ -1,5 +1,7 @@
 """The `overland` command. Each subcommand is the `command` function of a module here."""
 
+import gc
+import os
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -35,6 +37,10 @@ def build_app(names: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # At its default pace, the collector takes a seventh of the launch and frees almost nothing.
+    gc.set_threshold(20_000)
+    # Our arrays are small, so numpy's threads would only spin beside the video call.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # redirected on Windows, it is not Unicode
     # Only the subcommand being run is imported, so that none waits for another's libraries.
