@@ -1,10 +1,13 @@
 """Writes that the tabletop will not take, and a disk that will not."""
 
+from unittest import mock
+
 import pytest
 
 from overland.adapters.effects import Draw
 from overland.adapters.practice.server import SILENCE
 from overland.daemon.outbox import MAX_DROPS, MAX_REFUSALS
+from overland.rules.trek import Trek
 from tests.daemon.game import COMPANY, FENWICK, ROAD_END, ROLL, SUCCESS, world_with
 from tests.faults.scripts import OMENS
 from tests.faults.watched import OVERLAND, open_watched
@@ -155,6 +158,16 @@ async def test_a_bug_in_an_adapter_blocks_nothing(game, expects_bug):
     await game.roll(SUCCESS)
     assert "could not draw on the scene. It hit a bug" in game.chat()
     assert game.hours() == 1
+
+
+async def test_a_bug_in_a_turn_stops_travel_once_and_keeps_nothing(game, undisturbed, expects_bug):
+    await game.gm.drag(COMPANY, FENWICK)
+    await game.quiet()
+    with mock.patch.object(Trek, "advance", side_effect=KeyError("planted")) as advance:
+        await game.click("Set out")
+    assert (advance.call_count, game.chat().count("Overland hit a bug")) == (1, 1)
+    await game.ask("status")
+    assert game.outcome() == await undisturbed(0)
 
 
 def fill_disk(game):
