@@ -222,6 +222,6 @@ SCRIPTS = {
             click("Go on"),
         ],
         ("Wolf", "Brom"),
-        "Go on",
+        ROLL,
     ),
 }
