@@ -1,18 +1,16 @@
 """One Socket.IO connection to Foundry."""
 
 import asyncio
-import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
-from typing import Any, TypedDict
+from typing import Any
 
 import aiohttp
 import msgspec
 import socketio
-from socketio.packet import ACK, Packet
 from yarl import URL
 
+from overland.adapters.foundry.frames import Reply, TextPacket
 from overland.adapters.tabletop import LinkDownError, RefusedError
 from overland.rules.limits import MAX_FRAME_BYTES
 
@@ -29,74 +27,6 @@ class Patience(msgspec.Struct, frozen=True):
     """Foundry pings every 20 seconds, but takes 10 minutes to give up on a dead link itself."""
 
 
-class Reply(TypedDict, total=False):
-    """All that is read of any acknowledgement. The rest, which can be huge, is never decoded."""
-
-    type: str
-    action: str
-    operation: Any
-    result: Any
-    results: Any
-    error: Any
-    users: Any
-    userId: Any
-    paused: Any
-
-
-class _Codec:
-    def __init__(self, shape: object) -> None:
-        self._decode = msgspec.json.Decoder(shape).decode
-
-    def loads(self, text: str) -> Any:
-        try:
-            return self._decode(text)
-        except msgspec.DecodeError:
-            # JavaScript can send half of an emoji, which is not valid Unicode.
-            mended = json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")
-            return self._decode(mended)
-
-    def dumps(self, data: object, **_: object) -> str:
-        return msgspec.json.encode(data).decode()
-
-
-_ANYTHING, _REPLIES = _Codec(Any), _Codec(list[Reply | bool | None])
-
-
-class _Packet(Packet):  # type: ignore[misc]
-    uses_binary_events = False
-
-    @property
-    def json(self) -> _Codec:
-        return _REPLIES if self.packet_type == ACK else _ANYTHING
-
-
-class QuietSocket(aiohttp.ClientWebSocketResponse):
-    """Drops cursor movements, which are most of the traffic, before any work is spent on them.
-
-    A user's first is let through, since it may be the only sign that they are online.
-    """
-
-    _ACTIVITY = '42["userActivity","'
-
-    @cached_property
-    def _present(self) -> set[str]:
-        return set()
-
-    async def receive(self, timeout: float | None = None) -> Any:  # noqa: ASYNC109
-        while True:
-            message = await super().receive(timeout)
-            frame = message.data
-            if not (isinstance(frame, str) and frame.startswith(self._ACTIVITY)):
-                return message
-            user_id = frame.removeprefix(self._ACTIVITY).partition('"')[0]
-            if '"active"' in frame:
-                self._present.discard(user_id)
-                return message
-            if user_id not in self._present:
-                self._present.add(user_id)
-                return message
-
-
 class Link:
     """Handlers and `on_reply` callbacks are plain functions, so they run in wire order."""
 
@@ -107,10 +37,11 @@ class Link:
         self._io = socketio.AsyncClient(
             reconnection=False,
             handle_sigint=False,
-            serializer=_Packet,
+            serializer=TextPacket,
             http_session=http,
             websocket_extra_options={
                 "headers": {"Cookie": f"session={cookie}"},
+                "decode_text": False,  # `QuietSocket` does that
                 "max_msg_size": MAX_FRAME_BYTES,
                 "timeout": aiohttp.ClientWSTimeout(ws_receive=patience.silence, ws_close=1),
             },

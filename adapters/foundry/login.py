@@ -8,7 +8,8 @@ from yarl import URL
 
 from overland.adapters.foundry.account import Account
 from overland.adapters.foundry.documents import Document
-from overland.adapters.foundry.link import Handlers, Link, Patience, QuietSocket
+from overland.adapters.foundry.frames import QuietSocket
+from overland.adapters.foundry.link import Handlers, Link, Patience
 from overland.adapters.tabletop import LinkDownError, RefusedError
 from overland.config.secrets import VARIABLE
 from overland.rules.errors import did_you_mean

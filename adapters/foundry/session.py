@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from overland.adapters.foundry.account import Account
 from overland.adapters.foundry.documents import Change, Document, Write, dig
-from overland.adapters.foundry.link import Handlers, Link, Patience, Reply
+from overland.adapters.foundry.frames import Reply
+from overland.adapters.foundry.link import Handlers, Link, Patience
 from overland.adapters.foundry.login import Door, Status
 from overland.adapters.tabletop import LinkDownError, RefusedError
 

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from overland.adapters.effects import Draw, Effect, PlaceToken, SetClock, ShowCard, Tidy, WritePage
 from overland.adapters.foundry.account import Account
 from overland.adapters.foundry.documents import Write
-from overland.adapters.foundry.link import Patience, Reply
+from overland.adapters.foundry.frames import Reply
+from overland.adapters.foundry.link import Patience
 from overland.adapters.foundry.login import Door
 from overland.adapters.foundry.mirror import Mirror
 from overland.adapters.foundry.session import Session
@@ -23,6 +24,7 @@ class FoundryTabletop:
         self._mirror = Mirror()
         self._door: Door | None = None
         self._session: Session | None = None
+        self._world_too_big = False
         # The clock and the journal take several steps, which another write must not come between.
         self._clock_turn, self._journal_turn = asyncio.Lock(), asyncio.Lock()
 
@@ -96,8 +98,12 @@ class FoundryTabletop:
             if self._mirror.paused is None:
                 self._mirror.paused = bool(world.get("paused"))
 
-        if self._mirror.paused is None:  # only the reply that holds the whole world says
-            await self._live().link.call("world", on_reply=note, large=True)
+        if self._mirror.paused is None and not self._world_too_big:
+            try:  # only the reply that holds the whole world says
+                await self._live().link.call("world", on_reply=note, large=True)
+            except RefusedError:
+                self._world_too_big = True  # asking again would drop the link again
+                raise
         return bool(self._mirror.paused)
 
     async def sheets(self, name: str, paths: SheetPaths) -> Sequence[Sheet]:

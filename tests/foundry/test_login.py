@@ -149,6 +149,24 @@ async def test_a_frame_over_the_limit_is_refused_by_name(monkeypatch):
             await connected(table)
 
 
+async def test_a_world_too_big_to_fetch_is_asked_for_only_once(play, monkeypatch):
+    monkeypatch.setattr(link, "MAX_FRAME_BYTES", 2**20)
+    session = await play(worlds.world(marches()), padding=2**20)
+    with pytest.raises(RefusedError, match="over 1 MB at once"):
+        await session.tabletop.is_paused()
+    await session.connect()
+    assert not await session.tabletop.is_paused()
+    await session.settle()
+
+
+@pytest.mark.parametrize("word", ["elf’s", "half an emoji: \ud83c"])
+async def test_a_huge_reply_is_read_whatever_its_text(play, word):
+    scene = marches(navName=word + "x" * 2**21)
+    session = await play(worlds.world(scene) | {"paused": True})
+    assert session.token().at == (50, 550)
+    assert await session.tabletop.is_paused()
+
+
 def test_starting_up_does_not_load_the_geometry_libraries():
     code = (
         "import sys, overland.adapters.foundry.driver; print({'numpy', 'shapely'} & {*sys.modules})"
