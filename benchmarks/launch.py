@@ -5,6 +5,7 @@ from statistics import median
 
 from benchmarks.game import PLAN, Game, drags, open_game
 from benchmarks.report import Target, growth, print_table, shown
+from benchmarks.seat import card
 from benchmarks.trial import Trial
 from overland.rules.plane import Point
 from tests.daemon.game import FENWICK, START
@@ -43,6 +44,21 @@ async def launches(game: Game, route: tuple[Point, Point], count: int) -> Figure
     return {name: median(figures) for name, figures in samples.items()}
 
 
+async def mid_journey(game: Game, count: int) -> Figures:
+    """Overland must then find out whether the game is paused, which only the whole world says."""
+    async with game.overland():
+        await game.seat.pause(False)
+        await game.put(START)
+        await game.plan(FENWICK)
+        await game.seat.command("go", card("roll Survival"))
+    samples = defaultdict(list)
+    for _ in range(count):
+        async with game.overland() as process:
+            samples["First answer"].append(await game.first_answer(process))
+            samples["Peak memory"].append(process.peak_memory())
+    return {name: median(figures) for name, figures in samples.items()}
+
+
 async def run(trial: Trial) -> None:
     found: dict[tuple[str, str], Figures] = {}
     for size in trial.sizes:
@@ -50,6 +66,8 @@ async def run(trial: Trial) -> None:
         async with open_game(trial, marches(), actors=ACTORS[size]) as game:
             once = size == "Ten times"  # the baseline takes gigabytes and many seconds
             found["World", size] = await launches(game, (START, FENWICK), 1 if once else count)
+            if size == "Large":
+                found["World", "Large, in mid-journey"] = await mid_journey(game, trial.repeats(3))
         if size != "Small":
             async with open_game(trial, marches(), messages=MESSAGES[size]) as game:
                 found["Chat log", size] = await launches(game, (START, FENWICK), trial.repeats(3))
@@ -58,8 +76,13 @@ async def run(trial: Trial) -> None:
                 route = next(drags(scene, 100, trial.dice()))
                 found["Scene", size] = await launches(game, route, trial.repeats(3))
     rows = (
-        [f"{what}, {size.lower()}", *(shown(figures[name], UNITS[name]) for name in UNITS)]
-        for (what, size), figures in sorted(found.items(), key=lambda pair: pair[0][0])[::-1]
+        [
+            f"{what}, {size.lower()}",
+            *(shown(figures[n], UNITS[n]) if n in figures else "" for n in UNITS),
+        ]
+        for (what, size), figures in sorted(
+            found.items(), key=lambda pair: pair[0][0], reverse=True
+        )
     )
     print_table("Launch", ["Input", *UNITS], rows)
 
