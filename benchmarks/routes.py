@@ -28,10 +28,11 @@ from benchmarks import maps
 from benchmarks.odds import CONFIG, pace_with
 from overland.adapters.foundry.scenes import read_export
 from overland.daemon.atlas import Reading, read_scene
+from overland.rules.errors import InputError
 from overland.rules.forecast.expected import hours_per_km, wait_at_edge
 from overland.rules.party import Member, Pace, Party
 from overland.rules.plane import Point, Route
-from overland.rules.routing import prepare, way_round
+from overland.rules.routing import fastest, prepare
 from overland.rules.ruleset import IMPASSABLE, OPEN, WAYS
 from overland.rules.trek import survey_route
 
@@ -106,21 +107,22 @@ def compare(document: maps.Document, pace: Pace, pairs: int, dice: Random) -> st
         (a, b) for a, b in permutations(towns, 2) if raster.islands[a] == raster.islands[b]
     ]
     ours, theirs, ratios, waypoints, refused = [], [], [], [], 0
-    while len(ours) < pairs:
+    while len(theirs) < pairs:
         # Every connected pair is as likely as any other. Three share a start, as MCP is slow.
         source, _ = dice.choice(connected)
         targets = dice.choices(
-            [b for a, b in connected if a == source], k=min(3, pairs - len(ours))
+            [b for a, b in connected if a == source], k=min(3, pairs - len(theirs))
         )
         best, _ = MCP_Geometric(raster.hours).find_costs([source], targets)
         for target in targets:
             path, spent = timed(raster.astar.get_path, *source, *target)
             theirs.append(spent)
-            route, spent = timed(way_round, terrain, pace, *map(raster.centre, (source, target)))
-            ours.append(spent)
-            if route is None:
+            try:
+                route, spent = timed(fastest, terrain, pace, *map(raster.centre, (source, target)))
+            except InputError:
                 refused += 1
                 continue
+            ours.append(spent)
             waits = [wait_at_edge(pace, s.ground, s.way) for s in survey_route(terrain, route)]
             surveyed = expected_hours(reading, pace, tuple(map(raster.centre, [source, *path])))
             mark = min(best[target] * CELL * terrain.km_per_px, surveyed)
