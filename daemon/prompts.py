@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from overland.adapters.effects import Card
+from overland.adapters.effects import Card, Figure
 from overland.daemon.atlas import ScaleUnknownError
 from overland.daemon.state import Company, Plan, Trip
 from overland.daemon.travel.plans import advice
+from overland.daemon.travel.walking import in_secret, outlook_of
 from overland.daemon.turn import Turn
-from overland.daemon.wording import journey_cards, plan_card
+from overland.daemon.wording import journey_cards, marks, plan_card
 from overland.daemon.wording.places import whereabouts
 from overland.rules.errors import InputError
-from overland.rules.hour import Outlook
 from overland.rules.journey import Stage
-from overland.rules.plane import Route
 from overland.rules.trek import survey_route
 
 
@@ -23,8 +22,8 @@ class Question(NamedTuple):
     subject: str
     card: Card
     audience: tuple[str, ...] = ()
-    route: Route = ()
-    """A route to show the Director while it is open."""
+    figures: tuple[Figure, ...] = ()
+    """What to show the Director on the scene while it is open."""
 
 
 def open_question(turn: Turn, company: Company) -> Question | None:
@@ -34,24 +33,14 @@ def open_question(turn: Turn, company: Company) -> Question | None:
     trip = company.active
     if trip is None or trip.journey.stage is Stage.WALKING:
         return None
-    subject = f"{trip.id} {trip.journey.hours} {trip.journey.stage}"
-    secret = turn.settings.travel.lost == "secret"
-    audience: tuple[str, ...] = ()
-    match trip.journey.stage:
-        case Stage.CHECK:
-            subject, card, audience, _ = _about_check(turn, company, trip, subject, secret)
-        case Stage.APPROVAL:
-            card = journey_cards.approval_card(company, trip, _outlook(turn, company), turn.rules)
-        case Stage.LOST:
-            card = journey_cards.lost_card(company, trip, secret)
-        case Stage.DUSK:
-            card = journey_cards.dusk_card(company, trip, turn.rules)
-        case _:
-            card = journey_cards.halt_card(company, trip, _is_blocked(turn, company))
-    if card.tone == "ask":
-        entries = turn.chapter(trip.id, trip.last_chapter)
-        card = replace(card, footer=journey_cards.recap(entries, turn.rules))
-    return Question(subject, card, audience)
+    try:
+        question = _about_journey(turn, company, trip)
+    except InputError:  # the event that halts the party for this is still in the queue
+        return None
+    if question.card.tone != "ask":
+        return question
+    recap = journey_cards.recap(turn.chapter(trip.id, trip.last_chapter), turn.rules)
+    return question._replace(card=replace(question.card, footer=recap))
 
 
 def with_ref(card: Card, ref: str) -> Card:
@@ -63,11 +52,12 @@ def with_ref(card: Card, ref: str) -> Card:
 def _about_plan(turn: Turn, company: Company, plan: Plan) -> Question:
     from overland.rules.forecast import forecast  # numpy and shapely load slowly
 
-    assert company.token
-    title, route, found = "Set out?", plan.route, None
+    title, route, found, cell = "Set out?", plan.route, None, None
     subtitle = f"{company.name}, as {plan.proposer} proposes" if plan.proposer else company.name
     try:
-        reading, pace = turn.reading(company.token.scene), turn.pace(company)
+        scene = turn.scene(turn.require_token(company).scene)
+        cell = scene.grid.size
+        reading, pace = turn.reading(scene.id), turn.pace(company)
         title = f"To {whereabouts(reading, route[-1], turn.rules)}"
         search = advice(turn, company)
         found = search.result() if search.done() else None
@@ -87,28 +77,40 @@ def _about_plan(turn: Turn, company: Company, plan: Plan) -> Question:
         card = plan_card.scale_card(subtitle, str(error))
     except InputError as error:
         card = plan_card.refusal_card(title, subtitle, str(error), bool(found and found.route))
-    return Question("plan", card, route=route)
+    return Question("plan", card, figures=marks.plan_marks(route, cell) if cell else ())
 
 
-def _about_check(turn: Turn, company: Company, trip: Trip, subject: str, blind: bool) -> Question:
-    pace = turn.pace(company)
-    navigator = company.traveller(pace.navigator.name if pace.navigator else "")
+def _about_journey(turn: Turn, company: Company, trip: Trip) -> Question:
+    journey = trip.journey
+    subject = f"{trip.id} {journey.hours} {journey.stage}"
+    match journey.stage:
+        case Stage.CHECK:
+            return _about_check(turn, company, trip, subject)
+        case Stage.APPROVAL:
+            card = journey_cards.approval_card(company, trip, outlook_of(turn, company), turn.rules)
+        case Stage.LOST:
+            card = journey_cards.lost_card(company, trip, in_secret(turn, journey))
+        case Stage.DUSK:
+            card = journey_cards.dusk_card(company, trip, turn.rules)
+        case _:
+            card = journey_cards.halt_card(company, trip, _is_blocked(turn, company))
+    return Question(subject, card)
+
+
+def _about_check(turn: Turn, company: Company, trip: Trip, subject: str) -> Question:
+    pace, navigator = turn.pace(company), company.navigator(turn.clock)
+    if navigator is None:
+        raise InputError("Nobody is navigating.")
     players = [user for user in turn.table.users() if navigator.played_by(user)]
-    absent = None if any(player.online for player in players) else navigator.player
+    present = any(player.online for player in players)
     audience = tuple(player.id for player in players if not player.director)
-    card = journey_cards.check_card(company, trip, pace, blind, absent)
+    blind = in_secret(turn, trip.journey)
+    card = journey_cards.check_card(company, trip, pace, navigator, present, blind)
     return Question(f"{subject} {navigator.id} {audience}", card, audience)
-
-
-def _outlook(turn: Turn, company: Company) -> Outlook:
-    assert company.trip
-    journey = company.trip.journey
-    terrain = turn.reading(company.trip.scene).terrain
-    return Outlook(terrain, turn.pace(company), (journey.at, *journey.route))
 
 
 def _is_blocked(turn: Turn, company: Company) -> bool:
     with suppress(InputError):  # then something else is the matter
-        ahead = _outlook(turn, company).expected
+        ahead = outlook_of(turn, company).expected
         return ahead.obstacle is not None and ahead.minutes < 1
     return False

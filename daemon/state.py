@@ -10,15 +10,21 @@ from overland.adapters.effects import Card
 from overland.adapters.world import Token, User
 from overland.daemon.atlas import SceneRulings
 from overland.rules.errors import InputError
-from overland.rules.journey import AnyFact, Journey, Remark
-from overland.rules.party import Activity, Member, Party
+from overland.rules.journey import REST, AnyFact, Camped, Journey, Remark, Stage, Walked
+from overland.rules.party import Activity, Member, Pace, Party
 from overland.rules.plane import Box, Point, Route, length, refit
-from overland.rules.words import fold, pick
+from overland.rules.ruleset import Ruleset
+from overland.rules.words import fold
 
 CHAPTER_HOURS = 250
 """A journey longer than this goes on to a new page and trail, so that no hour costs more."""
 
-Hold = Literal["pause", "combat"]
+MAX_MEMBERS = 100
+
+NO_PLAN = "No route is waiting. Drag the party's token, or try: !travel to PLACE"
+NO_JOURNEY = "No journey is under way."
+
+Hold = Literal["pause", "combat", "painting"]
 
 
 class Traveller(Struct):
@@ -35,6 +41,8 @@ class Traveller(Struct):
     left_out: bool = False
     sources: dict[str, str] = {}
     """Where each figure came from."""
+    listed_under: str | None = None
+    """The party in the config file that has them, wherever they have gone since."""
 
     def played_by(self, user: User) -> bool:
         return self.player is not None and fold(self.player) == fold(user.name)
@@ -97,6 +105,8 @@ class Trip(Struct, frozen=True):
     """As the party reckons it."""
     true_km: float = 0.0
     minutes: float = 0.0
+    idle: float = 0.0
+    """Seconds that have passed since it last walked."""
     leave_for: int = 0
     """The Director last said to go on after this many hours, which approves the next."""
     hidden: bool = False
@@ -123,6 +133,14 @@ class Trip(Struct, frozen=True):
     def km_left(self) -> float:
         return length((self.journey.at, *self.journey.route)) * self.km_per_px
 
+    def waited(self, seconds: float) -> "Trip":
+        """The trip once time has passed without travel. Enough of it is a night's rest."""
+        journey = replace(self.journey, time=self.journey.time + seconds)
+        idle = max(0, self.idle + seconds)
+        if idle >= REST and journey.today:
+            journey = replace(journey, today=0, day=journey.day + 1)
+        return replace(self, journey=journey, idle=idle)
+
     def fitted(self, frame: Box) -> "Trip":
         """The same trip on a map that has been moved or stretched."""
         if frame == self.frame:
@@ -143,6 +161,17 @@ class Entry(Struct, frozen=True):
     company: int
     before: Trip
     fact: AnyFact
+    drift: float | None = 0.0
+    """The campaign's `drift` at the time. None if the Director's clock was driving travel."""
+    favour: int = 0
+    slight: int = 0
+
+    @property
+    def seconds(self) -> float:
+        """The in-game time that it took."""
+        if isinstance(self.fact, Walked):
+            return round(self.fact.hour.minutes * 60)
+        return self.fact.seconds if isinstance(self.fact, Camped) else 0
 
     @property
     def is_note(self) -> bool:
@@ -177,6 +206,8 @@ class Company(Struct):
     plan: Plan | None = None
     trip: Trip | None = None
     """The journey under way, or else the last one."""
+    parted_from: Trip | None = None
+    """Until it sets out: the journey of the party it split from, as tired and as lost."""
     prompt: Prompt | None = None
     card: int = 0
     """Which posting of its party card is kept up to date."""
@@ -185,14 +216,51 @@ class Company(Struct):
     def active(self) -> Trip | None:
         return self.trip if self.trip and not self.trip.journey.over else None
 
-    def traveller(self, name: str) -> Traveller:
-        return pick(name, {traveller.name: traveller for traveller in self.travellers}, "member")
+    @property
+    def stage(self) -> Stage | None:
+        """What its journey is doing. A plan puts that in abeyance."""
+        return self.trip.journey.stage if self.trip and not self.plan else None
+
+    def require_plan(self) -> Plan:
+        if self.plan is None:
+            raise InputError(NO_PLAN)
+        return self.plan
+
+    def require_trip(self) -> Trip:
+        if self.trip is None:
+            raise InputError(NO_JOURNEY)
+        return self.trip
+
+    def amend_trip(self, **changes: object) -> None:
+        self.trip = replace(self.require_trip(), **changes)
+
+    def amend_journey(self, **changes: object) -> None:
+        self.amend_trip(journey=replace(self.require_trip().journey, **changes))
+
+    def halt(self, reason: str) -> None:
+        self.amend_journey(stage=Stage.HALTED, reason=reason)
+
+    def has_player(self, user: User) -> bool:
+        return any(traveller.played_by(user) for traveller in self.travellers)
+
+    def traveller(self, name: str) -> Traveller | None:
+        return next((t for t in self.travellers if fold(t.name) == fold(name)), None)
+
+    def navigator(self, clock: float) -> Traveller | None:
+        """Who rolls."""
+        member = self.party(clock).navigator
+        return self.traveller(member.name) if member else None
+
+    def admit(self, traveller: Traveller) -> None:
+        if self.traveller(traveller.name):
+            raise InputError(f"{traveller.name} is already in {self.name}.")
+        if len(self.travellers) >= MAX_MEMBERS:
+            raise InputError(f"A party can have at most {MAX_MEMBERS} members.")
+        self.travellers.append(traveller)
 
     def condition_at(self, time: float) -> Condition | None:
-        passed = (
-            self.condition and self.condition.until is not None and time >= self.condition.until
-        )
-        return None if passed else self.condition
+        until = self.condition.until if self.condition else None
+        return self.condition if until is None or time < until else None
 
     def party(self, time: float) -> Party:
         members = tuple(t.member() for t in self.travellers if not t.left_out)
@@ -204,6 +272,9 @@ class Company(Struct):
         favour = self.favour - self.slight - condition.slight
         return Party(members, self.chosen, favour, condition.slowed)
 
+    def pace(self, clock: float, rules: Ruleset) -> Pace:
+        return Pace(self.party(self.active.journey.time if self.active else clock), rules)
+
 
 class Brush(Struct):
     """A Director is painting terrain by dragging a token."""
@@ -212,6 +283,16 @@ class Brush(Struct):
     """None rubs out."""
     homes: dict[str, Point] = {}
     """Where each dragged token goes back to."""
+    lifted: bool = False
+    """The next drag paints nothing."""
+    card: str = ""
+
+
+class Pending(Struct, frozen=True):
+    """A command that waits for its sender to say which party it is for."""
+
+    text: str
+    card: str
 
 
 class Campaign(Struct):
@@ -223,20 +304,29 @@ class Campaign(Struct):
     serial: int = 0
     clock: float | None = None
     """In-game seconds, once every change that Overland has asked for is made."""
+    drift: float = 0.0
+    """The seconds by which people, and not travel, have moved the clock in all."""
     paused: bool | None = None
     companies: list[Company] = []
+    former: list[Company] = []
+    """Parties that have merged or disbanded. An undo can bring one back."""
     configured: dict[str, str] = {}
     """Each party in the config file, as it was when last read."""
     rulings: dict[str, SceneRulings] = field(default_factory=dict)
     brush: Brush | None = None
+    pending: dict[str, Pending] = {}
+    """By user id."""
 
     def next_serial(self) -> int:
         self.serial += 1
         return self.serial
 
+    def ref(self, serial: int) -> str:
+        """Names a prompt or a trip. Players can read it, so it hides how many came before."""
+        return f"ref-{sha256(f'{self.seed}/{serial}'.encode()).hexdigest()[:8]}"
+
     def new_ref(self) -> str:
-        """Names a prompt. Players can read it, so it must not show how many came before."""
-        return f"ref-{sha256(f'{self.seed}/{self.next_serial()}'.encode()).hexdigest()[:8]}"
+        return self.ref(self.next_serial())
 
     def company_called(self, name: str) -> Company | None:
         return next((c for c in self.companies if fold(c.name) == fold(name)), None)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from overland.adapters.effects import Card, PlaceToken, ShowCard
 from overland.adapters.tabletop import Tabletop
-from overland.adapters.world import Scene, User
+from overland.adapters.world import Scene, Token, User
 from overland.config.settings import Config
 from overland.daemon.advisor import Advisor
 from overland.daemon.atlas import Atlas, Reading
@@ -50,7 +50,8 @@ class Turn:
         self.parcels: list[Parcel] = []
         self.logged: list[Entry] = []
         self.undone: list[Entry] = []
-        self.dissolved: list[Company] = []
+        self.abandoned: Trip | None = None
+        """A journey whose very start has been undone."""
         self.answers: dict[int, str] = {}
         """For each company whose prompt was answered, what its card should now say."""
         self.redraw = False
@@ -62,6 +63,10 @@ class Turn:
     def clock(self) -> float:
         kept = self.campaign.clock
         return self.settings.travel.morning * HOUR if kept is None else kept
+
+    @property
+    def follows_clock(self) -> bool:
+        return self.settings.travel.clock == "follow"
 
     @cached_property
     def dice(self) -> Random:
@@ -81,21 +86,35 @@ class Turn:
         return self.desk.atlas.read(self.scene(scene_id), self.campaign.rulings.get(scene_id))
 
     def pace(self, company: Company) -> Pace:
-        time = company.active.journey.time if company.active else self.clock
-        return Pace(company.party(time), self.rules)
+        return company.pace(self.clock, self.rules)
+
+    def token(self, company: Company) -> Token | None:
+        """The party's token as it is on the tabletop, unless it is gone."""
+        return company.token and self.table.token(company.token.id)
+
+    def require_token(self, company: Company) -> Token:
+        token = self.token(company)
+        if token is None:
+            raise InputError(
+                f'The party\'s token is gone. Put one named "{company.name}" on its scene.'
+            )
+        return token
+
+    def is_hidden(self, company: Company) -> bool:
+        token = self.token(company)
+        return bool((token and token.hidden) or (company.active and company.active.hidden))
 
     def tell(self, card: Card, user: User | None = None, once: str | None = None) -> None:
         """Whisper a card to the Directors and `user`. One with the same `once` replaces it."""
-        audience = (user.id,) if user and not user.director else ()
-        key = self.key("reply", once or self.campaign.next_serial(), *audience)
-        self.parcels.append(ShowCard(key, card, audience))
+        self.parcels.append(self._reply(card, user, once or self.campaign.next_serial()))
 
-    def show_party(self, company: Company, card: Card) -> None:
-        """Post or refresh a party's card, for the Directors and its players."""
-        players = (u for u in self.table.users() if any(t.played_by(u) for t in company.travellers))
-        audience = tuple(user.id for user in players if not user.director)
-        key = self.key("party", company.id, company.card, *audience)
-        self.parcels.append(ShowCard(key, card, audience, edition_of(card)))
+    def retire(self, once: str, card: Card, user: User | None = None) -> None:
+        """Rewrite a card that was told, to take its buttons away."""
+        self.parcels.append(replace(self._reply(card, user, once), quiet=True))
+
+    def _reply(self, card: Card, user: User | None, name: object) -> ShowCard:
+        audience = (user.id,) if user and not user.director else ()
+        return ShowCard(self.key("reply", name, *audience), card, audience)
 
     def place(self, company: Company, at: Point, jump: bool = False) -> None:
         if company.token:
@@ -103,12 +122,23 @@ class Turn:
             self.parcels.append(PlaceToken(company.token.id, at, jump))
 
     def record(self, company: Company, before: Trip, fact: AnyFact) -> None:
-        self.logged.append(Entry(self.campaign.next_serial(), self.id, company.id, before, fact))
+        serial, drift = self.campaign.next_serial(), self.campaign.drift
+        entry = Entry(
+            serial,
+            self.id,
+            company.id,
+            before,
+            fact,
+            None if self.follows_clock else drift,
+            company.favour,
+            company.slight,
+        )
+        self.logged.append(entry)
 
     def ended_since(self, before: Campaign) -> list[Trip]:
-        was = [company.trip for company in before.companies]
-        trips = (company.trip for company in (*self.campaign.companies, *self.dissolved))
-        return [trip for trip in trips if trip and trip.journey.over and trip not in was]
+        was = [company.trip for company in (*before.companies, *before.former)]
+        now = [company.trip for company in (*self.campaign.companies, *self.campaign.former)]
+        return [t for t in (*now, self.abandoned) if t and t.journey.over and t not in was]
 
     def chapter(self, trip: int, chapter: int) -> Sequence[Entry]:
         """Part of the log as it will be after this turn."""

@@ -30,16 +30,15 @@ class Views:
 
     def changes(self, turn: Turn, before: Campaign) -> list[Parcel]:
         """The turn's own effects, then those that bring every view up to date."""
-        old = {company.id: company for company in before.companies}
+        old = {company.id: company for company in (*before.companies, *before.former)}
+        noted = {entry.company for entry in turn.logged}
         views: list[View] = []
-        for company in turn.campaign.companies:
-            was = old.pop(company.id, None) or Company(company.id, company.name)
-            if turn.redraw or company != was or any(e.company == company.id for e in turn.logged):
+        for company in (*turn.campaign.companies, *turn.campaign.former):
+            was = old.get(company.id) or Company(company.id, company.name)
+            if turn.redraw or company != was or company.id in noted:
                 views += _views_of(turn, company, was)
-        for company in turn.dissolved:
-            views += _views_of(turn, company, old[company.id])
-        for was in old.values():
-            views += _views_of(turn, Company(was.id, was.name, prompt=was.prompt), was)
+        if turn.abandoned:
+            views += _abandoned(turn, turn.abandoned)
         return [
             parcel for parcel in (*turn.parcels, *views) if self._shown.get(parcel.key) != parcel
         ]
@@ -62,21 +61,17 @@ def _views_of(turn: Turn, company: Company, was: Company) -> Iterator[View]:
     closing, opening = _prompt_cards(turn, company, question)
     yield from closing
     # What is left of a finished journey is the Director's to delete, so it is not redrawn.
-    live = company.active or company.trip != was.trip or turn.logged or turn.undone
-    trip = company.trip if live else None
+    touched = any(entry.company == company.id for entry in (*turn.logged, *turn.undone))
+    trip = company.trip if company.active or company.trip != was.trip or touched else None
     if trip:
         yield from _progress(turn, company, trip, was)
     yield from opening
-    if question and question.route and company.token:
-        scene = turn.scene(company.token.scene)
-        figures = marks.plan_marks(question.route, scene.grid.size)
-        yield _draw(turn, company, scene.id, "plan", figures, secret=True)
+    if question and question.figures and company.token:
+        yield _draw(turn, company, company.token.scene, "plan", question.figures, secret=True)
     if trip:
-        yield from _record(turn, company, trip)
-    for scene_id, name in _drawings(was) - _drawings(company):
+        yield from _record(turn, company, trip, _stale_chapters(turn, trip, was.trip))
+    for scene_id, name in sorted(_drawings(was) - _drawings(company)):
         yield _draw(turn, company, scene_id, name, ())
-    if was.trip and turn.undone and company.trip and was.trip.id != company.trip.id:
-        yield from _abandoned(turn, was.trip)
 
 
 def _prompt_cards(
@@ -94,7 +89,7 @@ def _prompt_cards(
     ref = prompt.ref if prompt else turn.campaign.new_ref()
     if prompt is None:
         if company.active:
-            company.trip = replace(company.active, buried=True)
+            company.amend_trip(buried=True)
         log.info("%s: waiting on “%s”", company.name, question.card.title)
     card = with_ref(question.card, ref)
     company.prompt = Prompt(
@@ -106,7 +101,11 @@ def _prompt_cards(
 def _progress(turn: Turn, company: Company, trip: Trip, was: Company) -> Iterator[ShowCard]:
     """The running card and, if that has scrolled away, word of the arrival."""
     entries = turn.chapter(trip.id, trip.last_chapter)
-    card = journey_cards.progress_card(company, entries, held_by(turn, trip), turn.rules)
+    hold = held_by(turn, trip)
+    card = journey_cards.progress_card(company, trip, entries, hold, turn.follows_clock, turn.rules)
+    card = with_ref(
+        replace(card, buttons=journey_cards.controls(trip, hold)), turn.campaign.ref(trip.id)
+    )
     announced = trip.buried and trip.journey.stage is Stage.ARRIVED
     edition = "".join(card.lines)
     yield ShowCard(turn.key("journey", trip.id), card, _audience(trip), edition, quiet=announced)
@@ -118,26 +117,37 @@ def _progress(turn: Turn, company: Company, trip: Trip, was: Company) -> Iterato
         yield ShowCard(key, Card("Undone", trip.party), _audience(trip), quiet=True)
 
 
-def _record(turn: Turn, company: Company, trip: Trip) -> Iterator[View]:
+def _stale_chapters(turn: Turn, trip: Trip, was: Trip | None) -> list[int]:
+    """The latest, unless something that every chapter shows has changed."""
+
+    def common(one: Trip) -> object:
+        return one.id, one.frame, one.destination, one.journey.over
+
+    alike = was is not None and common(was) == common(trip)
+    usual = [trip.last_chapter] if alike else range(trip.last_chapter + 1)
+    touched = (e.before.chapter for e in (*turn.logged, *turn.undone) if e.before.id == trip.id)
+    return sorted({*usual, *touched})
+
+
+def _record(turn: Turn, company: Company, trip: Trip, chapters: list[int]) -> Iterator[View]:
     """The marks on the scene and the pages in the journal."""
-    yield _draw(
-        turn, company, trip.scene, "route", marks.route_marks(trip, turn.rules), trip.hidden
-    )
-    last = trip.last_chapter
-    touched = {e.before.chapter for e in (*turn.logged, *turn.undone) if e.before.id == trip.id}
-    chapters = sorted({last, *touched, *([0] if trip.journey.over else [])})
+    route = marks.route_marks(trip, turn.rules)
+    yield _draw(turn, company, trip.scene, "route", route, trip.hidden)
+    trail: tuple[Figure, ...] = ()
     for chapter in chapters:
-        if chapter <= last:
-            trail = marks.trail_marks(trip, turn.chapter(trip.id, chapter))
+        if chapter <= trip.last_chapter:
+            trail = marks.trail_marks(trip, turn.chapter(trip.id, chapter), route)
             yield _draw(turn, company, trip.scene, f"trail-{chapter}", trail, trip.hidden)
-    if trip.journey.really_at:
-        truth = marks.truth_marks(trip, turn.chapter(trip.id, last))
+    if really_at := trip.journey.really_at:
+        entries = turn.chapter(trip.id, trip.last_chapter)
+        truth = marks.truth_marks(trip, really_at, entries, (*route, *trail))
         yield _draw(turn, company, trip.scene, "truth", truth, secret=True)
     for chapter in chapters:
-        yield from _pages(turn, trip, chapter, keep_if_empty=chapter == 0)
+        yield from _pages(turn, trip, chapter)
 
 
-def _pages(turn: Turn, trip: Trip, chapter: int, keep_if_empty: bool) -> Iterator[WritePage]:
+def _pages(turn: Turn, trip: Trip, chapter: int) -> Iterator[WritePage]:
+    """A journey under way has a page from the start. One that came to nothing has none."""
     entries = turn.chapter(trip.id, chapter)
     order = trip.id * 100 + chapter
     secrets_now, secrets_undone = (
@@ -148,7 +158,7 @@ def _pages(turn: Turn, trip: Trip, chapter: int, keep_if_empty: bool) -> Iterato
         text = journal.page(trip, chapter, entries, turn.rules, secret) if wanted else None
         return WritePage(turn.key("truth" if secret else "page", order), text, order, secret)
 
-    yield page(trip.hidden, wanted=bool(entries) or keep_if_empty)
+    yield page(trip.hidden, wanted=bool(entries) or (chapter == 0 and not trip.journey.over))
     if (secrets_now or secrets_undone) and not trip.hidden:
         yield page(True, wanted=secrets_now)
 
@@ -157,7 +167,7 @@ def _abandoned(turn: Turn, trip: Trip) -> Iterator[View]:
     """Undo has gone back past the start of this journey."""
     card = Card(journal.heading(trip), trip.party, lines=("Undone.",))
     yield ShowCard(turn.key("journey", trip.id), card, _audience(trip), quiet=True)
-    yield from _pages(turn, trip, 0, keep_if_empty=False)
+    yield from _pages(turn, trip, 0)
 
 
 def _audience(trip: Trip) -> Literal["everyone"] | tuple[()]:

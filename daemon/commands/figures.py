@@ -10,7 +10,8 @@ _NUMBER = re.compile(r"[+-]?\d{1,6}(?:\.\d{1,6})?")
 
 def number(text: str, what: str, low: float, high: float) -> float:
     if not _NUMBER.fullmatch(text) or not low <= float(text) <= high:
-        raise InputError(f'{what} should be a number from {low:g} to {high:g}, not "{text}".')
+        instead = f', not "{text}"' if text else ""
+        raise InputError(f"{what} should be a number from {low:,g} to {high:,g}{instead}.")
     return float(text)
 
 
@@ -30,5 +31,5 @@ def name_and_settings(text: str, keywords: Collection[str]) -> tuple[str, dict[s
             current = parts[word.casefold().rstrip(",:")] = []
         else:
             current.append(word.strip('"“”'))
-    values = {keyword: " ".join(words).rstrip(",") for keyword, words in parts.items()}
+    values = {keyword: " ".join(words).strip(", ") for keyword, words in parts.items()}
     return values.pop(""), values

@@ -1,18 +1,14 @@
 """Commands that steer a journey and answer its prompts."""
 
-from collections.abc import Callable
-
-from msgspec.structs import replace
-
 from overland.adapters.effects import Card
 from overland.adapters.world import Token
 from overland.daemon.atlas import places
 from overland.daemon.commands.registry import Call, command
-from overland.daemon.state import Company, Plan
+from overland.daemon.state import NO_JOURNEY, NO_PLAN, Company, Plan
 from overland.daemon.travel import plans, rolls
-from overland.daemon.travel.undo import undo_hour
+from overland.daemon.travel.undo import undo_last
 from overland.daemon.travel.upkeep import prefer_scene_in_play
-from overland.daemon.travel.walking import play, require_token, resume, set_stage, trek_of
+from overland.daemon.travel.walking import in_secret, play, resume, trek_of
 from overland.daemon.wording.phrases import moment
 from overland.rules.checks import Check, Result
 from overland.rules.errors import InputError
@@ -21,30 +17,22 @@ from overland.rules.plane import Point, compass_name, parse_bearing
 from overland.rules.trek import Trek
 from overland.rules.words import fold, pick
 
-NO_PLAN = "No route is waiting. Drag the party's token, or try: !travel to PLACE"
-NO_JOURNEY = "No journey is under way."
 NO_CHECK = "No Survival check is waiting."
 
 
-def _at(*stages: Stage) -> Callable[[Company], object]:
-    return lambda company: (
-        not company.plan and company.trip and company.trip.journey.stage in stages
-    )
-
-
-@command("to PLACE", "player", "Plan the fastest route to a map note, token or shape")
+@command("to PLACE", "player", "Plan the fastest way there")
 async def to(call: Call) -> None:
     turn, director = call.turn, call.by.director
     company = call.company(
-        lambda company: director or any(t.played_by(call.by) for t in company.travellers),
+        lambda company: director or company.has_player(call.by),
         "You have no member in that party.",
     )
     prefer_scene_in_play(turn, company)
-    token = require_token(turn, company)
+    token = turn.require_token(company)
     if not director and company.plan and company.plan.proposer is None:
         raise InputError("The Director already has a route to decide on.")
     goal = _place(call, token)
-    start = company.plan.route[0] if company.plan else plans.position(company, token.at)
+    start = plans.standing(company, token)
     if plans.same_spot(start, goal):
         raise InputError("The party is already there.")
     if company.plan:
@@ -69,7 +57,7 @@ def _place(call: Call, own: Token) -> Point:
     return pick(call.rest, {p.name: p.at for p in scene.places if not p.secret}, "place")
 
 
-@command("go", "director", "Set out, go on, or press on for another hour")
+@command("go", "director", "Set out, or go on")
 async def go(call: Call) -> None:
     turn = call.turn
     if turn.desk.outbox.owes and not any(map(_can_go, turn.campaign.companies)):
@@ -79,8 +67,7 @@ async def go(call: Call) -> None:
     if company.plan:
         await plans.set_out(turn, company)
         return
-    assert company.trip
-    journey = company.trip.journey
+    journey = company.require_trip().journey
     if journey.stage is Stage.CHECK:
         raise InputError("A Survival check is waiting. Roll it, or try: !travel roll")
     resume(turn, company)
@@ -115,7 +102,12 @@ async def move(call: Call) -> None:
 
 @command("cancel", "director", "Forget the route and put the token back")
 async def cancel(call: Call) -> None:
-    plans.cancel(call.turn, call.company(lambda company: company.plan, NO_PLAN))
+    company = call.company(lambda company: company.plan, NO_PLAN)
+    proposer = company.require_plan().proposer
+    plans.cancel(call.turn, company)
+    for user in call.turn.table.users():
+        if user.name == proposer:
+            call.turn.tell(Card("Not now", lines=("The Director turned that route down.",)), user)
 
 
 @command("stop", "director", "End the journey here")
@@ -124,7 +116,7 @@ async def stop(call: Call) -> None:
     if company.plan:
         plans.cancel(call.turn, company)
     if company.active:
-        set_stage(company, Stage.STOPPED)
+        company.amend_journey(stage=Stage.STOPPED, reason="")
         company.favour = company.slight = 0
         call.turn.answers[company.id] = "Stopped."
 
@@ -134,8 +126,8 @@ async def roll(call: Call) -> None:
     turn = call.turn
     company = call.company(rolls.awaits_check, NO_CHECK)
     # Not every tabletop lets a player roll blind, so then their button asks Overland to.
-    blind = turn.settings.travel.lost == "secret" and rolls.may_roll(turn, company, call.by)
-    if not call.by.director and not blind:
+    blind = in_secret(turn, company.require_trip().journey)
+    if not call.by.director and not (blind and rolls.may_roll(turn, company, call.by)):
         raise InputError('Only the Director can use "roll". The navigator rolls their own dice.')
     await rolls.settle(turn, company, trek_of(turn, company).roll())
 
@@ -143,21 +135,26 @@ async def roll(call: Call) -> None:
 @command("auto [off]", "director", "Have Overland roll the rest of this journey")
 async def auto(call: Call) -> None:
     company = call.company(lambda company: company.active, NO_JOURNEY)
-    assert company.trip
-    if pick(call.rest or "on", {"on": False, "off": True}, "choice"):
-        company.trip = replace(
-            company.trip, auto_rolls=False, auto_camp=False, auto_direction=False
-        )
+    if not pick(call.rest or "on", {"on": True, "off": False}, "choice"):
+        company.amend_trip(auto_rolls=False, auto_camp=False, auto_direction=False)
+        _confirm(call, company, "Rolls, directions and camps are no longer settled for you.")
         return
-    company.trip = replace(company.trip, auto_rolls=True)
+    company.amend_trip(auto_rolls=True)
     if rolls.awaits_check(company):
         await rolls.settle(call.turn, company, trek_of(call.turn, company).roll())
+    else:
+        _confirm(call, company, "Overland rolls the rest of this journey's checks.")
+
+
+def _confirm(call: Call, company: Company, news: str) -> None:
+    """For a command whose effect would not otherwise show."""
+    call.turn.tell(Card(company.name, lines=(news,)))
 
 
 @command("result RESULT", "director", "Name this check's result, such as partial success")
 async def result(call: Call) -> None:
-    company = call.company(_at(Stage.CHECK, Stage.LOST), NO_CHECK)
-    navigator = call.turn.pace(company).navigator
+    company = call.company(lambda company: company.stage in (Stage.CHECK, Stage.LOST), NO_CHECK)
+    navigator = trek_of(call.turn, company).pace.navigator
     check = Check(Result.parse(call.rest), navigator.name if navigator else "")
     await rolls.settle(call.turn, company, check)
 
@@ -166,16 +163,16 @@ async def result(call: Call) -> None:
     "direction WAY", "director", "Settle where a lost party strays: north, 120, reroll, always"
 )
 async def direction(call: Call) -> None:
-    company = call.company(_at(Stage.LOST), "The party is not waiting for a direction.")
-    assert company.trip
-    way = fold(call.rest)
+    company = call.company(
+        lambda company: company.stage is Stage.LOST, "The party is not waiting for a direction."
+    )
+    way, rolled = fold(call.rest), company.require_trip().journey.bearing or 0
     if way == "reroll":
-        bearing = trek_of(call.turn, company).roll_direction()
-        company.trip = replace(company.trip, journey=replace(company.trip.journey, bearing=bearing))
+        throws = iter(trek_of(call.turn, company).roll_direction, None)
+        company.amend_journey(bearing=next(bearing for bearing in throws if bearing != rolled))
         return
     if way == "always":
-        company.trip = replace(company.trip, auto_direction=True)
-    rolled = company.trip.journey.bearing or 0
+        company.amend_trip(auto_direction=True)
     await _stray(call, company, rolled if way in ("", "accept", "always") else parse_bearing(way))
 
 
@@ -186,33 +183,35 @@ async def _stray(call: Call, company: Company, bearing: float) -> None:
 
 @command("camp [always]", "director", "Rest until morning, tonight or every night")
 async def camp(call: Call) -> None:
-    company = call.company(lambda company: company.active and not company.plan, NO_JOURNEY)
-    assert company.trip
-    if company.trip.journey.stage is Stage.LOST:
-        raise InputError("Settle the direction first: the party is lost for this hour.")
+    company = call.company(lambda company: company.active, NO_JOURNEY)
     if pick(call.rest or "tonight", {"tonight": False, "always": True}, "choice"):
-        company.trip = replace(company.trip, auto_camp=True)
-        if company.trip.journey.stage is not Stage.DUSK:
+        company.amend_trip(auto_camp=True)
+        if company.stage is not Stage.DUSK:
+            _confirm(call, company, "The party camps each night of this journey.")
             return
+    _no_plan(company)
+    if company.require_trip().journey.check:
+        raise InputError("The party is lost for this hour. Settle its direction first.")
     await play(call.turn, company, Trek.camp)
-    call.turn.answers[company.id] = f"Camped until {moment(company.trip.journey.time)}."
+    company.amend_journey(reason="")
+    call.turn.answers[company.id] = f"Camped until {moment(company.require_trip().journey.time)}."
+
+
+def _no_plan(company: Company) -> None:
+    if company.plan:
+        raise InputError("A new route is waiting. Set out on it, or cancel it, first.")
 
 
 @command("reveal", "director", "Let a party that is lost in secret find out")
 async def reveal(call: Call) -> None:
     company = call.company(
-        lambda company: company.trip and company.trip.journey.really_at and not company.plan,
+        lambda company: company.trip and company.trip.journey.really_at,
         "No party is lost without knowing it.",
     )
+    _no_plan(company)
     await play(call.turn, company, Trek.reveal)
 
 
 @command("undo", "director", "Take back the last hour")
 async def undo(call: Call) -> None:
-    companies = [call.named] if call.named else call.turn.campaign.companies
-    by_id = {company.id: company for company in companies}
-    last = call.turn.desk.store.last_hour(*by_id)
-    if last is None:
-        raise InputError("There is no hour to undo.")
-    undo_hour(call.turn, by_id[last.company], last)
-    call.turn.answers[last.company] = "Undone."
+    undo_last(call.turn, call.named)

@@ -1,9 +1,10 @@
 """Commands that say who does what on the march, and what helps or hinders them."""
 
-from overland.adapters.effects import Card
+from overland.adapters.effects import Card, ShowCard
 from overland.daemon.commands.figures import name_and_settings, number, whole_number
 from overland.daemon.commands.registry import Call, command
 from overland.daemon.state import Company, Condition, Traveller
+from overland.daemon.turn import Turn, edition_of
 from overland.daemon.wording.party_cards import condition_line, duties_line, party_card
 from overland.rules.errors import InputError
 from overland.rules.journey import HOUR
@@ -14,8 +15,9 @@ from overland.rules.words import fold, pick
 
 def find_member(call: Call, name: str) -> tuple[Company, Traveller]:
     """The member that a button or a name means, or else the sender's only one."""
-    companies = [call.named] if call.named else call.turn.campaign.companies
-    everyone = [(company, traveller) for company in companies for traveller in company.travellers]
+    everyone = [
+        (company, traveller) for company in call.companies for traveller in company.travellers
+    ]
     if call.member:
         found = next(pair for pair in everyone if f"member-{pair[1].id}" == call.member)
     elif name:
@@ -35,11 +37,19 @@ def find_member(call: Call, name: str) -> tuple[Company, Traveller]:
     return found
 
 
+def show_party(turn: Turn, company: Company) -> None:
+    """Post or refresh a party's card, for the Directors and its players."""
+    card = party_card(company, turn.clock, turn.rules)
+    audience = tuple(u.id for u in turn.table.users() if company.has_player(u) and not u.director)
+    key = turn.key("party", company.id, company.card, *audience)
+    turn.parcels.append(ShowCard(key, card, audience, edition_of(card)))
+
+
 def _take_up(call: Call, activity: Activity | None) -> None:
     company, traveller = find_member(call, call.rest)
     traveller.activities = traveller.activities | {activity} if activity else frozenset()
     if call.member:
-        call.turn.show_party(company, party_card(call.turn, company))
+        show_party(call.turn, company)
     else:
         call.turn.tell(Card(company.name, lines=(duties_line(traveller),)), call.by)
 
@@ -104,6 +114,6 @@ async def condition(call: Call) -> None:
             1 - slow / 100,
             hours and turn.clock + hours * HOUR,
         )
-    for company in [call.named] if call.named else turn.campaign.companies:
+    for company in call.companies:
         company.condition = new
     turn.tell(Card("Condition", lines=(condition_line(new) if new else "Cleared.",)))

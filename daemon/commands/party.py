@@ -6,37 +6,29 @@ from collections.abc import Mapping
 from overland.adapters.effects import Card
 from overland.adapters.world import Sheet
 from overland.daemon.commands.figures import name_and_settings, whole_number
-from overland.daemon.commands.members import find_member
+from overland.daemon.commands.members import find_member, show_party
 from overland.daemon.commands.registry import Call, command
 from overland.daemon.state import Company, Traveller
 from overland.daemon.travel import plans
-from overland.daemon.travel.roster import found_company
+from overland.daemon.travel.roster import dissolve, found_company
 from overland.daemon.travel.upkeep import find_token
-from overland.daemon.travel.walking import set_stage
 from overland.daemon.turn import Turn
-from overland.daemon.wording.party_cards import party_card
 from overland.rules.errors import InputError
-from overland.rules.journey import Stage
 from overland.rules.party import Activity
 from overland.rules.units import parse_speed
 from overland.rules.words import fold, pick
 
 KEYWORDS = ("speed", "survival", "trained", "untrained", "player", "mount", "out", "in")
 SOURCE = "the Director"
-MAX_MEMBERS = 100
 
 
-@command("party", "director", "Show each party, with buttons for activities")
+@command("party", "director", "Show members and activities")
 async def party(call: Call) -> None:
-    if not call.turn.campaign.companies:
-        call.company()
-    for company in [call.named] if call.named else call.turn.campaign.companies:
+    for company in call.companies:
         _show(call.turn, company)
 
 
-@command(
-    "party new TOKEN", "director", "Make a party for a token, from its group's sheet if it has one"
-)
+@command("party new TOKEN", "director", "Make a token a party")
 async def new(call: Call) -> None:
     company = _found(call.turn, call.rest)
     sheets = await call.turn.table.sheets(company.name, call.turn.settings.sheets)
@@ -64,9 +56,10 @@ async def add(call: Call) -> None:
 
 
 @command(
-    "party set NAME ...",
+    "party set NAME [speed 6] [survival N] [trained] [untrained] "
+    "[player NAME] [mount 60 ft] [out] [in]",
     "director",
-    "Change those, or give: untrained, mount 60 ft, mount none, out, in",
+    "Change a member",
 )
 async def change(call: Call) -> None:
     name, given = name_and_settings(call.rest, KEYWORDS)
@@ -77,7 +70,7 @@ async def change(call: Call) -> None:
     _show(call.turn, company)
 
 
-@command("party read", "director", "Read speeds and Survival from the members' sheets")
+@command("party read", "director", "Read the sheets again")
 async def read(call: Call) -> None:
     turn, company = call.turn, call.company()
     missing = []
@@ -92,14 +85,14 @@ async def read(call: Call) -> None:
     _show(turn, company)
 
 
-@command("party remove NAME", "director", "Take a member out of the party")
+@command("party remove NAME", "director", "Drop a member")
 async def remove(call: Call) -> None:
     company, traveller = find_member(call, call.rest)
     company.travellers.remove(traveller)
     _show(call.turn, company)
 
 
-@command("party navigator NAME", "director", "Choose who rolls when several navigate")
+@command("party navigator NAME", "director", "Choose who rolls")
 async def navigator(call: Call) -> None:
     company, traveller = find_member(call, call.rest)
     traveller.activities |= {Activity.NAVIGATE}
@@ -107,7 +100,7 @@ async def navigator(call: Call) -> None:
     _show(call.turn, company)
 
 
-@command("party split NAME, NAME into TOKEN", "director", "Send members off with another token")
+@command("party split NAME, NAME into TOKEN", "director", "Send members off")
 async def split(call: Call) -> None:
     turn = call.turn
     names, *token = re.split(r"(?i) into ", call.rest, maxsplit=1)
@@ -122,43 +115,48 @@ async def split(call: Call) -> None:
     target = turn.campaign.company_called(token[0]) or _found(turn, token[0])
     if target is source:
         raise InputError(f"They are already in {source.name}.")
-    if not target.travellers and source.token and target.token and not target.active:
-        target.condition = source.condition
-        if source.token.scene == target.token.scene:
-            here = source.plan.route[0] if source.plan else plans.position(source, source.token.at)
-            target.plan = None
-            turn.place(target, here, jump=True)
-    _transfer(movers, source, target)
+    if not target.travellers and not target.active:
+        _start_alike(turn, source, target)
+    for traveller in movers:
+        source.travellers.remove(traveller)
+        target.admit(traveller)
     _show(turn, source)
     _show(turn, target)
+
+
+def _start_alike(turn: Turn, source: Company, target: Company) -> None:
+    """A new party is where the old one is, in the same weather, and as tired and as lost."""
+    target.condition, target.parted_from = source.condition, source.parted_from or source.trip
+    if target.trip:
+        target.amend_journey(really_at=None, route=())
+    if source.token and target.token and source.token.scene == target.token.scene:
+        target.plan = None
+        turn.place(target, plans.standing(source, source.token), jump=True)
 
 
 @command("party merge TOKEN [into TOKEN]", "director", "Have one party join another")
 async def merge(call: Call) -> None:
     turn = call.turn
-    parties = {company.name: company for company in turn.campaign.companies}
-    source, *named = (
-        pick(n, parties, "party") for n in re.split(r"(?i) into ", call.rest, maxsplit=1)
-    )
-    others = [company for company in named or parties.values() if company is not source]
+    source, *named = map(call.party_called, re.split(r"(?i) into ", call.rest, maxsplit=1))
+    others = [company for company in named or call.companies if company is not source]
     if len(others) != 1:
         raise InputError(f"Say which other party: !travel party merge {source.name} into NAME")
-    _transfer(list(source.travellers), source, others[0])
+    for traveller in source.travellers:
+        others[0].admit(traveller)
     _dissolve(turn, source)
     _show(turn, others[0])
 
 
 @command("party disband TOKEN", "director", "Forget a party; its journal stays")
 async def disband(call: Call) -> None:
-    parties = {company.name: company for company in call.turn.campaign.companies}
-    company = pick(call.rest, parties, "party")
+    company = call.party_called(call.rest)
     _dissolve(call.turn, company)
     call.turn.tell(Card(company.name, lines=("Disbanded. Its token is now an ordinary token.",)))
 
 
 def _show(turn: Turn, company: Company) -> None:
     company.card = turn.campaign.next_serial()
-    turn.show_party(company, party_card(turn, company))
+    show_party(turn, company)
 
 
 def _found(turn: Turn, token_name: str) -> Company:
@@ -173,30 +171,13 @@ def _found(turn: Turn, token_name: str) -> Company:
 def _dissolve(turn: Turn, company: Company) -> None:
     if company.plan:
         plans.cancel(turn, company)
-    if company.active:
-        set_stage(company, Stage.STOPPED)
-    turn.dissolved.append(company)
-    turn.campaign.companies.remove(company)
+    dissolve(turn.campaign, company)
 
 
 def _enlist(turn: Turn, company: Company, name: str) -> Traveller:
     traveller = Traveller(turn.campaign.next_serial(), name[:200])
-    _admit(company, traveller)
+    company.admit(traveller)
     return traveller
-
-
-def _admit(company: Company, traveller: Traveller) -> None:
-    if any(fold(other.name) == fold(traveller.name) for other in company.travellers):
-        raise InputError(f"{traveller.name} is already in {company.name}.")
-    if len(company.travellers) >= MAX_MEMBERS:
-        raise InputError(f"A party can have at most {MAX_MEMBERS} members.")
-    company.travellers.append(traveller)
-
-
-def _transfer(travellers: list[Traveller], source: Company, target: Company) -> None:
-    for traveller in travellers:
-        source.travellers.remove(traveller)
-        _admit(target, traveller)
 
 
 def _read_into(traveller: Traveller, sheet: Sheet) -> None:

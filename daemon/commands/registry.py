@@ -5,19 +5,25 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from overland.adapters.effects import Button, Card
 from overland.adapters.events import PREFIX, Said
 from overland.adapters.world import User
-from overland.daemon.state import Company
+from overland.daemon.state import Company, Pending
 from overland.daemon.turn import Turn
-from overland.daemon.wording.phrases import listing
 from overland.rules.errors import InputError, did_you_mean
 from overland.rules.limits import MAX_COMMAND_LENGTH
+from overland.rules.words import fold, pick
 
 Right = Literal["anyone", "player", "director"]
 """A "player" command checks for itself that the member is the sender's own."""
 
-# What a button adds to say which prompt, party or member it belongs to.
+# What a button adds to say which prompt, journey, party or member it belongs to.
 _TAG = re.compile(r"(?:^| )(ref-[0-9a-f]{8}|(?:party|member)-\d+)$")
+
+
+class _WhichPartyError(Exception):
+    def __init__(self, companies: list[Company]) -> None:
+        self.companies = companies
 
 
 @dataclass(frozen=True)
@@ -35,23 +41,29 @@ class Call:
     def by(self) -> User:
         return self.said.by
 
+    @property
+    def companies(self) -> list[Company]:
+        """The party that was named, or else all that the sender may know of."""
+        companies = [self.named] if self.named else _known_to(self.turn, self.by)
+        if not companies:
+            how = f" Make one: {PREFIX} party new TOKEN" if self.by.director else ""
+            raise InputError(f"There is no party yet.{how}")
+        return companies
+
     def company(
         self, fits: Callable[[Company], object] = lambda _: True, otherwise: str = ""
     ) -> Company:
-        """The one party that this command can mean."""
-        companies = [self.named] if self.named else self.turn.campaign.companies
-        if not companies:
-            raise InputError(f"There is no party yet. Make one: {PREFIX} party new TOKEN NAME")
-        fitting = [company for company in companies if fits(company)]
+        """The one party that this command can mean. Call it before changing anything."""
+        fitting = [company for company in self.companies if fits(company)]
         if not fitting:
             raise InputError(otherwise)
         asking = [company for company in fitting if company.prompt]
         if len(fitting) > 1 and len(asking) != 1:
-            raise InputError(
-                f"That could be for {listing([company.name for company in fitting])}. "
-                f"Say which: {PREFIX} {self.said.text} for {fitting[0].name}"
-            )
+            raise _WhichPartyError(fitting)
         return (asking or fitting)[0]
+
+    def party_called(self, name: str) -> Company:
+        return pick(name, {company.name: company for company in self.companies}, "party")
 
 
 Handler = Callable[[Call], Awaitable[None]]
@@ -91,19 +103,62 @@ async def obey(turn: Turn, said: Said) -> None:
     found, rest = _look_up(text)
     if found.right == "director" and not said.by.director:
         raise InputError(f'Only the Director can use "{found.name}".')
-    if rest and found.usage == found.name and not rest.casefold().startswith("for "):
-        raise InputError(f'"{found.name}" takes nothing after it.')
 
-    named = _tagged(turn, tag) if tag else None
-    for split in re.finditer(r"(?i)(?:^| )for ", rest if found.name != "note" else ""):
-        if company := turn.campaign.company_called(rest[split.end() :].strip('"“”')):
-            named, rest = company, rest[: split.start()]
-            break
+    known = _known_to(turn, said.by)
+    named = _tagged(turn, tag, known) if tag else None
+    if found.name != "note":  # whose text is the Director's own, to the last word
+        rest, named = _for_party(rest, known) or (rest, named)
     if rest and found.usage == found.name:
-        names = [company.name for company in turn.campaign.companies]
-        raise InputError(f'There is no party called "{rest[4:]}".{did_you_mean(rest[4:], names)}')
+        raise InputError(_surplus(found, rest, known))
     member = tag if tag and tag.startswith("member-") else None
-    await found.run(Call(turn, said, rest, named, member))
+    try:
+        await found.run(Call(turn, said, rest, named, member))
+    except _WhichPartyError as doubt:
+        _ask_which(turn, said.by, text, doubt.companies)
+
+
+def _known_to(turn: Turn, user: User) -> list[Company]:
+    """Players never hear of a hidden party, unless they are in it."""
+    companies = turn.campaign.companies
+    return [c for c in companies if user.director or c.has_player(user) or not turn.is_hidden(c)]
+
+
+def _for_party(rest: str, known: list[Company]) -> tuple[str, Company] | None:
+    """Take "for The Scouts" off the end of a command."""
+    by_name = {fold(company.name): company for company in known}
+    for split in re.finditer(r"(?i)(?:^| )for ", rest):
+        if company := by_name.get(fold(rest[split.end() :].strip('"“”'))):
+            return rest[: split.start()], company
+    return None
+
+
+def _surplus(found: Command, rest: str, known: list[Company]) -> str:
+    """What is wrong with words after a command that takes none."""
+    word, _, name = rest.partition(" ")
+    if word.casefold() == "for":
+        return f'There is no party called "{name}".{did_you_mean(name, (c.name for c in known))}'
+    family = [other.partition(" ")[2] for other in COMMANDS if other.startswith(f"{found.name} ")]
+    if family:
+        hint = did_you_mean(word, family) or f" Try {PREFIX} help {found.name}."
+        return f'"{found.name} {word[:40]}" is not a command.{hint}'
+    return f'"{found.name}" takes nothing after it.'
+
+
+def _ask_which(turn: Turn, user: User, text: str, companies: list[Company]) -> None:
+    take_pending(turn, user, "No longer needed")
+    pending = turn.campaign.pending[user.id] = Pending(text, turn.campaign.new_ref())
+    buttons = tuple((Button(c.name, f"for party-{c.id}"),) for c in companies)
+    footer = f"Or type: {PREFIX} {text} for {companies[0].name}"
+    card = Card("Which party?", buttons=buttons, footer=footer, tone="ask")
+    turn.tell(card, user, once=pending.card)
+
+
+def take_pending(turn: Turn, user: User, outcome: str) -> str | None:
+    """The command about which the user was asked "Which party?". That card is closed."""
+    pending = turn.campaign.pending.pop(user.id, None)
+    if pending:
+        turn.retire(pending.card, Card("Which party?", outcome), user)
+    return pending.text if pending else None
 
 
 def _look_up(text: str) -> tuple[Command, str]:
@@ -115,9 +170,11 @@ def _look_up(text: str) -> tuple[Command, str]:
     raise InputError(f'"{words[0][:40]}" is not a command.{hint}')
 
 
-def _tagged(turn: Turn, tag: str) -> Company:
-    for company in turn.campaign.companies:
+def _tagged(turn: Turn, tag: str, known: list[Company]) -> Company:
+    for company in known:
+        prompt = company.prompt and company.prompt.ref
+        trip = company.active and turn.campaign.ref(company.active.id)
         members = (f"member-{traveller.id}" for traveller in company.travellers)
-        if tag in (company.prompt and company.prompt.ref, f"party-{company.id}", *members):
+        if tag in (prompt, trip, f"party-{company.id}", *members):
             return company
     raise InputError("That card has already been answered.")

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from overland.adapters.effects import Button, Card, PlaceToken
+from overland.adapters.effects import Button, Card
 from overland.adapters.world import Scene, Shape, Token
 from overland.config.settings import IGNORE
 from overland.daemon.atlas import SceneRulings, is_line
 from overland.daemon.commands.registry import Call, command
 from overland.daemon.state import Brush
+from overland.daemon.travel.painting import put_tokens_back
+from overland.daemon.travel.upkeep import lift_override
 from overland.daemon.wording.phrases import distance, listing, sentence, surface
 from overland.rules.errors import InputError
 from overland.rules.plane import Point
@@ -25,7 +27,7 @@ BY_NAME = "auto"
 @command(
     "terrain [[SHAPE is] KIND]",
     "director",
-    "Tell what is under the party, or give a shape a kind (or ignore, or auto)",
+    "Check the map, or give a shape a kind",
 )
 async def terrain(call: Call) -> None:
     scene, token = _where(call)
@@ -45,7 +47,7 @@ async def terrain(call: Call) -> None:
     _rule(call, scene, replace(_rulings(call, scene), shapes=kept), f"{sentence(names)}: {now}.")
 
 
-@command("terrain default KIND", "director", "Say what the ground is where nothing is drawn")
+@command("terrain default KIND", "director", "Set the ground where nothing is drawn")
 async def default(call: Call) -> None:
     scene, _ = _where(call)
     kind = call.turn.rules.parse_kind(call.rest)
@@ -65,36 +67,55 @@ async def scale(call: Call) -> None:
 
 @command("terrain paint KIND", "director", "Paint cells by dragging a token; nothing rubs out")
 async def paint(call: Call) -> None:
-    campaign = call.turn.campaign
-    kind = None if fold(call.rest) == "nothing" else call.turn.rules.parse_kind(call.rest)
-    campaign.brush = Brush(kind, campaign.brush.homes if campaign.brush else {})
-    lines = ("Drag any token over the cells. No journey starts until you are done.",)
-    buttons = ((Button("Done", "terrain done", primary=True),),)
-    call.turn.tell(Card(f"Painting {kind or 'nothing'}", lines=lines, buttons=buttons, tone="ask"))
+    turn, old = call.turn, call.turn.campaign.brush
+    kind = None if fold(call.rest) == "nothing" else turn.rules.parse_kind(call.rest)
+    if old:
+        turn.retire(old.card, Card(_painting(old), "Finished"))
+    brush = Brush(kind, old.homes if old else {}, card=turn.campaign.new_ref())
+    lines = (
+        "Drag any token: each cell it crosses is painted. To move it without painting, lift first.",
+        "Travel waits until you are done.",
+    )
+    buttons = ((Button("Lift", "terrain lift"), Button("Done", "terrain done", primary=True)),)
+    turn.tell(Card(_painting(brush), lines=lines, buttons=buttons, tone="ask"), once=brush.card)
+    turn.campaign.brush, turn.redraw = brush, True
+
+
+@command("terrain lift", "director", "Have the next drag paint nothing")
+async def lift(call: Call) -> None:
+    _brush(call).lifted = True
 
 
 @command("terrain done", "director", "Stop painting and put the token back")
 async def done(call: Call) -> None:
-    brush, call.turn.campaign.brush = call.turn.campaign.brush, None
-    if brush is None:
-        raise InputError("Nobody is painting.")
-    call.turn.parcels += [PlaceToken(token, home, jump=True) for token, home in brush.homes.items()]
-    call.turn.tell(Card("Terrain", lines=("Painting is done.",)))
+    turn, brush = call.turn, _brush(call)
+    put_tokens_back(turn, brush)
+    lift_override(turn, "painting")
+    turn.retire(brush.card, Card(_painting(brush), "Finished"))
+    turn.tell(Card("Terrain", lines=("Painting is done.",)))
+    turn.campaign.brush, turn.redraw = None, True
+
+
+def _brush(call: Call) -> Brush:
+    if call.turn.campaign.brush is None:
+        raise InputError("Nobody is painting. To start: !travel terrain paint forest")
+    return call.turn.campaign.brush
+
+
+def _painting(brush: Brush) -> str:
+    return f"Painting {surface(brush.kind)}" if brush.kind else "Rubbing out"
 
 
 def _where(call: Call) -> tuple[Scene, Token | None]:
-    """The scene being played, unless a party with a question open, or named, is on another."""
+    """The scene being played, unless a party that is named, or has a plan, is on another."""
     turn = call.turn
     playing = next(iter(turn.table.scene_names()), "")
     companies = [call.named] if call.named else turn.campaign.companies
-    placed = [company for company in companies if company.token]
-    chosen = max(
-        placed, key=lambda c: (bool(c.plan), c.token and c.token.scene == playing), default=None
-    )
-    token = chosen.token if chosen else None
-    if token and not (call.named or (chosen and chosen.plan)) and token.scene != playing:
-        token = None
-    return turn.scene(token.scene if token else playing), token and turn.table.token(token.id)
+    placed = [(company, token) for company in companies if (token := turn.token(company))]
+    meant = [token for company, token in placed if call.named or company.plan]
+    here = [token for _, token in placed if token.scene == playing]
+    token = next(iter(meant or here), None)
+    return turn.scene(token.scene if token else playing), token
 
 
 def _rulings(call: Call, scene: Scene) -> SceneRulings:

@@ -1,10 +1,7 @@
 """In-game time. Each journey has its own, and the world's clock follows the furthest on."""
 
-from msgspec.structs import replace
-
 from overland.daemon.store import ShiftClock
 from overland.daemon.turn import Turn
-from overland.rules.journey import REST, Journey
 
 
 def read_clock(turn: Turn) -> None:
@@ -30,32 +27,19 @@ def set_clock(turn: Turn, time: float) -> None:
     turn.campaign.clock = time
 
 
-def follows_clock(turn: Turn) -> bool:
-    return turn.settings.travel.clock == "follow"
-
-
-def after_waiting(journey: Journey, seconds: float) -> Journey:
-    """The journey once time has passed without travel. Enough of it is a night's rest."""
-    later = replace(journey, time=journey.time + seconds)
-    if seconds >= REST and journey.today:
-        return replace(later, today=0, day=journey.day + 1)
-    return later
-
-
 def _shared_clock(turn: Turn) -> float | None:
     return None if turn.settings.travel.clock == "ignore" else turn.desk.outbox.clock()
 
 
 def _carry_journeys(turn: Turn, seconds: float) -> None:
+    turn.campaign.drift += seconds
     for company in turn.campaign.companies:
         if company.plan and company.plan.made is not None:
             company.plan.made += seconds
-        if trip := company.active:
-            journey = trip.journey
-            if not follows_clock(turn):
-                journey = after_waiting(journey, seconds)
-            elif seconds < 0:
-                # A rewind takes back hours not yet walked first, and never leaves a debt.
-                time = min(journey.time, max(journey.time, turn.clock) + seconds)
-                journey = replace(journey, time=time)
-            company.trip = replace(trip, journey=journey)
+        trip = company.active
+        if trip and not turn.follows_clock:
+            company.trip = trip.waited(seconds)
+        elif trip and seconds < 0:
+            # A rewind takes back hours not yet walked first, and never leaves a debt.
+            time = trip.journey.time
+            company.amend_journey(time=min(time, max(time, turn.clock) + seconds))

@@ -2,8 +2,6 @@
 
 import math
 
-from msgspec.structs import replace
-
 from overland.adapters.effects import Card
 from overland.adapters.tabletop import RefusedError
 from overland.config.settings import EncounterSource
@@ -11,12 +9,11 @@ from overland.daemon.state import Company, Trip
 from overland.daemon.turn import Turn
 from overland.daemon.wording.phrases import listing, surface
 from overland.rules.encounters import comes_near, meets_something
-from overland.rules.journey import Remark, Stage, Walked
+from overland.rules.journey import Remark, Walked
 
 
 async def look_around(turn: Turn, company: Company, before: Trip, walked: Walked) -> None:
-    trip = company.trip
-    assert trip
+    trip = company.require_trip()
     journey, news = trip.journey, []
     if met := await _encounter(turn, walked):
         turn.record(company, before, Remark(journey.time, journey.day, "encounter", met, True))
@@ -33,8 +30,7 @@ async def look_around(turn: Turn, company: Company, before: Trip, walked: Walked
     if journey.over or turn.settings.travel.approve == "never":
         turn.tell(Card("On the way", company.name, lines=tuple(news), tone="bad"))
     else:
-        reason = "\n".join(filter(None, [journey.reason, *news]))
-        company.trip = replace(trip, journey=replace(journey, stage=Stage.HALTED, reason=reason))
+        company.halt("\n".join(filter(None, [journey.reason, *news])))
 
 
 async def _encounter(turn: Turn, walked: Walked) -> str | None:

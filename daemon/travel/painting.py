@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from overland.adapters.effects import Area, Draw
+from overland.adapters.effects import Area, Draw, PlaceToken
 from overland.adapters.events import Dragged
 from overland.adapters.grid import Cell, Grid
 from overland.daemon.state import Brush
@@ -26,6 +26,9 @@ async def paint(turn: Turn, brush: Brush, drag: Dragged) -> None:
     import shapely
 
     brush.homes.setdefault(drag.token.id, drag.path[0])
+    if brush.lifted:
+        brush.lifted = False
+        return
     with suppress(TimeoutError):  # the last stroke must be on the scene before it is added to
         await asyncio.wait_for(turn.desk.outbox.drained.wait(), 10)
     scene = turn.scene(drag.token.scene)
@@ -50,6 +53,15 @@ async def paint(turn: Turn, brush: Brush, drag: Dragged) -> None:
             if not p.is_empty
         )
         turn.parcels.append(Draw(f"paint:{scene.id}:{kind}", scene.id, areas, secret=True))
+
+
+def put_tokens_back(turn: Turn, brush: Brush) -> None:
+    """A party's token goes to where the party is, whoever has dragged it meanwhile."""
+    homes = brush.homes | {c.token.id: c.token.at for c in turn.campaign.companies if c.token}
+    for token_id, home in homes.items():
+        token = turn.table.token(token_id)
+        if token and token.at != home:
+            turn.parcels.append(PlaceToken(token_id, home, jump=True))
 
 
 def cells_along(grid: Grid, path: Route) -> set[Cell]:

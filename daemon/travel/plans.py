@@ -2,19 +2,20 @@
 
 import asyncio
 import math
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from overland.adapters.effects import PlaceToken
 from overland.adapters.events import Dragged
+from overland.adapters.world import Token
 from overland.daemon.advisor import Advice, Question
 from overland.daemon.state import Company, Plan, Trip
-from overland.daemon.travel.clock import after_waiting, follows_clock
-from overland.daemon.travel.walking import require_token, resume, set_stage
+from overland.daemon.travel.walking import resume
 from overland.daemon.turn import Turn
 from overland.daemon.wording.places import whereabouts
 from overland.rules.errors import InputError
-from overland.rules.journey import Journey, Stage
+from overland.rules.journey import Journey
 from overland.rules.limits import MAX_WAYPOINTS
 from overland.rules.plane import Point, Route
 from overland.rules.trek import survey_route
@@ -64,6 +65,11 @@ def position(company: Company, token_at: Point) -> Point:
     return trip.journey.at if company.active or same_spot(trip.journey.at, token_at) else token_at
 
 
+def standing(company: Company, token: Token) -> Point:
+    """Where the party stands, although a drag may have taken its token elsewhere."""
+    return company.plan.route[0] if company.plan else position(company, token.at)
+
+
 def _route_so_far(turn: Turn, company: Company) -> Route:
     plan = company.plan
     if plan is None or not plan.dragged:
@@ -75,9 +81,7 @@ def _route_so_far(turn: Turn, company: Company) -> Route:
 
 def advice(turn: Turn, company: Company) -> asyncio.Task[Advice]:
     """The search for a better way than the party's plan, started if need be."""
-    plan, token = company.plan, company.token
-    assert plan
-    assert token
+    plan, token = company.require_plan(), turn.require_token(company)
     pace = turn.pace(company)
     question = Question(turn.reading(token.scene).terrain, pace.party, plan.route, plan.fastest)
     return turn.desk.advisor.ask(company.id, question, pace)
@@ -85,8 +89,7 @@ def advice(turn: Turn, company: Company) -> asyncio.Task[Advice]:
 
 async def set_out(turn: Turn, company: Company) -> None:
     """Begin the planned journey, or turn the one under way onto the new route."""
-    plan, token = company.plan, require_token(turn, company)
-    assert plan
+    plan, token = company.require_plan(), turn.require_token(company)
     reading, route = turn.reading(token.scene), plan.route
     turn.pace(company)  # refuses a party that cannot travel
     if plan.fastest:
@@ -97,58 +100,67 @@ async def set_out(turn: Turn, company: Company) -> None:
     survey_route(reading.terrain, route)
 
     destination = whereabouts(reading, route[-1], turn.rules)
-    if trip := company.active:
-        journey = replace(trip.journey, route=route[1:])
-        company.trip = replace(trip, journey=journey, destination=destination)
+    if company.active:
+        company.amend_journey(route=route[1:])
+        company.amend_trip(destination=destination)
     else:
         last = company.trip
-        time = (
-            turn.clock if plan.made is None or follows_clock(turn) else min(plan.made, turn.clock)
-        )
-        on_same_map = last and last.scene == token.scene
-        company.trip = Trip(
+        time = turn.clock if plan.made is None or turn.follows_clock else min(plan.made, turn.clock)
+        fresh = Trip(
             id=turn.campaign.next_serial(),
             party=company.name,
             token=token.id,
             scene=token.scene,
-            frame=last.frame if last and on_same_map else reading.scene.bounds,
+            frame=last.frame if last and last.scene == token.scene else reading.scene.bounds,
             km_per_px=reading.terrain.km_per_px,
             cell=reading.scene.grid.size,
             origin=whereabouts(reading, route[0], turn.rules),
             destination=destination,
-            journey=_first_step(route, time, last),
+            journey=Journey(route[0], route[1:], time),
             began=time,
             hidden=token.hidden,
         )
-    company.plan, company.bounds = None, reading.scene.bounds
+        company.trip = _following(company.parted_from or last, fresh)
+    company.plan, company.parted_from, company.bounds = None, None, reading.scene.bounds
     turn.answers[company.id] = f"Set out for {destination}."
     resume(turn, company)
 
 
-def _first_step(route: Route, time: float, last: Trip | None) -> Journey:
+def _following(last: Trip | None, fresh: Trip) -> Trip:
     """A new journey still has the day's walking behind it, and is still lost if it was."""
-    fresh = Journey(route[0], route[1:], time)
     if last is None:
         return fresh
-    rested = after_waiting(last.journey, time - last.journey.time)
-    really_at = rested.really_at if rested.at == route[0] else None
-    return replace(fresh, today=rested.today, really_at=really_at)
+    rested = last.waited(fresh.began - last.journey.time)
+    unmoved = last.scene == fresh.scene and same_spot(last.journey.at, fresh.journey.at)
+    really_at = last.journey.really_at if unmoved else None
+    journey = replace(fresh.journey, today=rested.journey.today, really_at=really_at)
+    return replace(fresh, journey=journey, idle=rested.idle)
 
 
 def just_move(turn: Turn, company: Company) -> None:
-    """The party is at the end of its plan, and no time has passed."""
-    assert company.plan
-    there, company.plan = company.plan.route[-1], None
+    """The party is at the end of its plan, knows it, and no time has passed."""
+    there = company.require_plan().route[-1]
+    company.plan = None
     turn.place(company, there, jump=True)
     turn.answers[company.id] = "Moved, with no travel."
+    if company.trip:
+        company.amend_journey(really_at=None, check=None)
     if trip := company.active:
-        company.trip = replace(trip, journey=replace(trip.journey, at=there, really_at=None))
-        set_stage(company, Stage.HALTED, "The party was moved. It can go on from here.")
+        company.amend_journey(at=there, route=_still_ahead(trip.journey, there))
+        company.halt("The party was moved. It can go on from here.")
+
+
+def _still_ahead(journey: Journey, there: Point) -> Route:
+    """The waypoints from the leg that is nearest to `there`."""
+    import shapely
+
+    legs = shapely.linestrings(list(pairwise((journey.at, *journey.route))))
+    return journey.route[int(shapely.distance(legs, shapely.Point(there)).argmin()) :]
 
 
 def cancel(turn: Turn, company: Company) -> None:
-    assert company.plan
-    plan, company.plan = company.plan, None
+    plan = company.require_plan()
+    company.plan = None
     if plan.dragged:
         turn.place(company, plan.route[0], jump=True)
     turn.answers[company.id] = "Cancelled."

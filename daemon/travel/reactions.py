@@ -24,7 +24,7 @@ from overland.daemon.travel.painting import paint
 from overland.daemon.travel.plans import follow_drag, set_out
 from overland.daemon.travel.rolls import take_roll
 from overland.daemon.travel.roster import adopt_configured_parties
-from overland.daemon.travel.walking import play, ready_to_walk, set_stage
+from overland.daemon.travel.walking import play, ready_to_walk
 from overland.daemon.turn import Turn
 from overland.rules.errors import InputError
 from overland.rules.journey import Stage
@@ -73,6 +73,8 @@ async def react(turn: Turn, stimulus: Stimulus) -> None:
             _give_up(turn, stimulus)
     for company in turn.campaign.companies:
         upkeep.check_footing(turn, company)
+        if not isinstance(stimulus, Lull):  # which has only just asked it
+            upkeep.drop_needless_question(turn, company)
 
 
 def has_work(turn: Turn) -> bool:
@@ -88,7 +90,7 @@ async def _go_on(turn: Turn, lull: Lull) -> None:
         try:
             await play(turn, company, Trek.advance)
         except InputError as error:
-            set_stage(company, Stage.HALTED, str(error))
+            company.halt(str(error))
     for company in turn.campaign.companies:
         if company.plan and company.plan.automatic:
             company.plan.automatic = False
@@ -129,10 +131,9 @@ def _give_up(turn: Turn, failure: Undelivered) -> None:
     if isinstance(parcel, Tidy):
         return
     news = f"Overland could not {_ATTEMPTS[type(parcel)]}. {failure.reason}"
-    travelling = [company for company in turn.campaign.companies if company.active]
-    moving = [c for c in travelling if c.trip and c.trip.journey.stage is not Stage.HALTED]
+    moving = [c for c in turn.campaign.companies if c.active and c.stage is not Stage.HALTED]
     for company in moving:
-        set_stage(company, Stage.HALTED, news)
+        company.halt(news)
     if not moving and not isinstance(parcel, ShowCard):
         lines = (news, "Once that is put right, type !travel go.")
         turn.tell(Card("Something was refused", lines=lines, tone="bad"))

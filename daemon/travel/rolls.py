@@ -4,7 +4,7 @@ from overland.adapters.effects import Card
 from overland.adapters.events import Rolled
 from overland.adapters.world import User
 from overland.daemon.state import Company
-from overland.daemon.travel.walking import play
+from overland.daemon.travel.walking import in_secret, play
 from overland.daemon.turn import Turn
 from overland.daemon.wording import phrases
 from overland.daemon.wording.journey_cards import hour_lines
@@ -14,7 +14,7 @@ from overland.rules.party import Member
 
 
 def awaits_check(company: Company) -> bool:
-    return bool(company.trip and company.trip.journey.stage is Stage.CHECK and not company.plan)
+    return company.stage is Stage.CHECK
 
 
 def may_roll(turn: Turn, company: Company, user: User) -> bool:
@@ -22,9 +22,8 @@ def may_roll(turn: Turn, company: Company, user: User) -> bool:
 
 
 def _plays_navigator(turn: Turn, company: Company, user: User) -> bool:
-    navigator = turn.pace(company).navigator
-    theirs = (traveller for traveller in company.travellers if traveller.played_by(user))
-    return navigator is not None and any(t.name == navigator.name for t in theirs)
+    navigator = company.navigator(turn.clock)
+    return navigator is not None and navigator.played_by(user)
 
 
 async def take_roll(turn: Turn, rolled: Rolled) -> None:
@@ -42,7 +41,11 @@ async def take_roll(turn: Turn, rolled: Rolled) -> None:
         if not (pace.navigator and pace.dice and may_roll(turn, company, rolled.by)):
             continue
         if check := _as_check(turn, rolled, pace.navigator, pace.dice):
-            await settle(turn, company, check)
+            seen = not (rolled.private or rolled.command or rolled.by.director)
+            if seen and in_secret(turn, company.require_trip().journey):
+                _decline(turn, rolled, "This check is rolled in secret. Use its button.", "open")
+            else:
+                await settle(turn, company, check)
             return
         nearly = rolled.dice and rolled.dice.sides == pace.dice.sides and not rolled.by.director
         if nearly or rolled.command or rolled.purpose == "survival":
@@ -51,12 +54,13 @@ async def take_roll(turn: Turn, rolled: Rolled) -> None:
 
 
 async def settle(turn: Turn, company: Company, check: Check) -> None:
+    secret = check.private or in_secret(turn, company.require_trip().journey)
     await play(turn, company, lambda trek, journey: trek.settle(journey, check))
-    assert company.trip
-    turn.answers[company.id] = "Rolled in secret."
-    if not check.private and turn.settings.travel.lost == "open":
+    if secret:
+        turn.answers[company.id] = "Rolled in secret."
+    else:
         hours = [entry.fact.hour for entry in turn.logged if isinstance(entry.fact, Walked)]
-        why = hour_lines(company.trip, hours, turn.rules)
+        why = hour_lines(company.require_trip(), hours, turn.rules)
         turn.answers[company.id] = "\n".join([f"{phrases.roll(check)}.", *why])
 
 

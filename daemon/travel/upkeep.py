@@ -3,14 +3,12 @@
 import math
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from overland.adapters.effects import PlaceToken
 from overland.adapters.events import Dragged
 from overland.adapters.world import Token
 from overland.daemon.state import Company, Hold
 from overland.daemon.travel.plans import follow_drag, same_spot
-from overland.daemon.travel.walking import require_token, set_stage
+from overland.daemon.travel.walking import outlook_of
 from overland.daemon.turn import Turn
 from overland.rules.errors import InputError
 from overland.rules.journey import Stage
@@ -20,8 +18,7 @@ from overland.rules.words import fold
 
 def find_token(turn: Turn, company: Company) -> None:
     """Bind the party to its token, or to a new one of the same name if that is gone."""
-    known = company.token
-    if known and turn.table.token(known.id):
+    if turn.token(company):
         return
     namesakes = _namesakes(turn, company)
     trip = company.active
@@ -30,7 +27,7 @@ def find_token(turn: Turn, company: Company) -> None:
     if found:
         company.token = found
         if trip:
-            company.trip = replace(trip, token=found.id)
+            company.amend_trip(token=found.id)
             turn.place(company, trip.journey.at, jump=True)
 
 
@@ -47,33 +44,35 @@ def _namesakes(turn: Turn, company: Company) -> Iterator[Token]:
 
 
 def check_footing(turn: Turn, company: Company) -> None:
-    """Halt a journey that can no longer go on, and drop a question that no longer applies."""
+    """Halt a journey that can no longer go on."""
     trip = company.active
     if trip is None or trip.journey.stage is Stage.HALTED:
         return
     try:
-        require_token(turn, company)
+        turn.require_token(company)
         turn.reading(trip.scene)
-        navigator = turn.pace(company).navigator
+        turn.pace(company)
     except InputError as error:
-        set_stage(company, Stage.HALTED, str(error))
-        return
-    rested = trip.journey.stage is Stage.DUSK and not trip.journey.today
-    if rested or (trip.journey.stage is Stage.CHECK and navigator is None):
-        set_stage(company, Stage.WALKING)
+        company.halt(str(error))
+
+
+def drop_needless_question(turn: Turn, company: Company) -> None:
+    """The party has rested, or its route, map or members have changed, since it was asked."""
+    rested = company.stage is Stage.DUSK and not company.require_trip().journey.today
+    if rested or (company.stage is Stage.CHECK and not outlook_of(turn, company).needs_check):
+        company.amend_journey(stage=Stage.WALKING)
 
 
 def lift_override(turn: Turn, hold: Hold) -> None:
     """The next time this hold comes, it applies again."""
     for company in turn.campaign.companies:
         if (trip := company.active) and hold in trip.overridden:
-            company.trip = replace(trip, overridden=trip.overridden - {hold})
+            company.amend_trip(overridden=trip.overridden - {hold})
 
 
 def follow_resize(turn: Turn, company: Company) -> None:
     """If the scene was resized and its token moved with the map, move all the party's points."""
-    known = company.token
-    token = known and turn.table.token(known.id)
+    known, token = company.token, turn.token(company)
     if not known or not token or not (company.plan or company.trip):
         return
     if not company.plan and not company.active and same_spot(token.at, known.at):
@@ -102,8 +101,7 @@ def _refit(company: Company, old: Box, new: Box) -> None:
 
 def notice_missed_drag(turn: Turn, company: Company, even_if_idle: bool) -> None:
     """Call only when every event is dealt with and every effect delivered."""
-    known = company.token
-    token: Token | None = known and turn.table.token(known.id)
+    known, token = company.token, turn.token(company)
     if not known or not token or same_spot(token.at, known.at) or turn.campaign.brush:
         return
     if turn.desk.outbox.holds(PlaceToken, known.id):

@@ -46,7 +46,8 @@ def is_secret(fact: AnyFact) -> bool:
 
 
 def page(trip: Trip, chapter: int, entries: Sequence[Entry], rules: Ruleset, secrets: bool) -> Page:
-    facts = [entry.fact for entry in entries]
+    # A note stays on its own day, although an undo may have gone back to an earlier one.
+    facts = sorted((entry.fact for entry in entries), key=lambda fact: fact.day)
     days = [_day(day, list(its), rules, secrets) for day, its in groupby(facts, lambda f: f.day)]
     title = heading(trip) + (f", part {chapter + 1}" if chapter else "")
     return Page(title, (Section(lines=_summary(trip, facts, rules, secrets)), *days))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from overland.adapters.effects import Button, Card
-from overland.daemon.state import Company, Entry, Hold, Trip
+from overland.daemon.state import Company, Entry, Hold, Traveller, Trip
 from overland.daemon.wording import phrases
 from overland.daemon.wording.journal import account, heading
 from overland.daemon.wording.phrases import count, distance, duration, moment
@@ -13,20 +13,25 @@ from overland.rules.party import Pace
 from overland.rules.plane import COMPASS, INITIALS, compass_name
 from overland.rules.ruleset import Ruleset
 
+_GO_ON = Button("Go on", "go", primary=True)
 _STOP = Button("Stop", "stop")
 _HOLDS: dict[Hold, str] = {
     "pause": "Waiting: the game is paused.",
     "combat": "Waiting: a combat is under way.",
+    "painting": "Waiting: the Director is working on the map.",
 }
 _ENDINGS = {Stage.ARRIVED: "Arrived.", Stage.STOPPED: "Stopped.", Stage.HALTED: "Halted."}
 
 
 def progress_card(
-    company: Company, entries: Sequence[Entry], hold: Hold | None, rules: Ruleset
+    company: Company,
+    trip: Trip,
+    entries: Sequence[Entry],
+    hold: Hold | None,
+    follows_clock: bool,
+    rules: Ruleset,
 ) -> Card:
     """The journey's one public card. It reads the same when the party is secretly lost."""
-    trip = company.trip
-    assert trip
     journey = trip.journey
     left = trip.km_left
     rows = [
@@ -38,19 +43,27 @@ def progress_card(
     if condition := company.condition_at(journey.time):
         rows.append(("Condition", condition.name))
     last = _last_walked(entries)
-    held = _HOLDS[hold] if hold and journey.stage is Stage.WALKING else None
-    status = held or _ENDINGS.get(journey.stage)
-    go_on = (Button("Go on", f"go party-{company.id}", primary=True),) if held else ()
+    status = _ENDINGS.get(journey.stage)
+    if hold and journey.stage is Stage.WALKING:
+        status = _HOLDS[hold]
+    elif follows_clock and not status:
+        status = "The party walks as the clock moves."
     return Card(
         heading(trip),
         company.name,
         progress=trip.km / (trip.km + left) if left else 1.0,
         lines=(status,) if status else (),
         rows=tuple(rows),
-        buttons=() if journey.over else ((*go_on, Button("Stop", f"stop party-{company.id}")),),
         footer=_last_hour(last, rules) if last and not journey.over else "",
         tone="good" if journey.stage is Stage.ARRIVED else "plain",
     )
+
+
+def controls(trip: Trip, hold: Hold | None) -> tuple[tuple[Button, ...], ...]:
+    """The buttons of the running card."""
+    if trip.journey.over:
+        return ()
+    return ((_GO_ON, _STOP),) if hold and trip.journey.stage is Stage.WALKING else ((_STOP,),)
 
 
 def arrival_card(trip: Trip, rules: Ruleset) -> Card:
@@ -82,17 +95,18 @@ def _last_hour(walked: Walked, rules: Ruleset) -> str:
     return f"Hour {walked.number}. {'. '.join(filter(None, [*parts, phrases.strayed(hour)]))}."
 
 
-def check_card(company: Company, trip: Trip, pace: Pace, blind: bool, absent: str | None) -> Card:
-    """`absent` names the navigator's player if they are not at the table."""
-    assert pace.navigator
+def check_card(
+    company: Company, trip: Trip, pace: Pace, navigator: Traveller, present: bool, blind: bool
+) -> Card:
+    """`present` says whether the navigator's player is at the table."""
     favour = pace.party.net_favour
     lines = []
     if favour:
         lines.append(f"With {abs(favour)} {'favour' if favour > 0 else 'slight'}.")
-    if absent:
-        lines.append(f"{absent} is not here, so the Director can roll.")
+    if navigator.player and not present:
+        lines.append(f"{navigator.player} is not here, so the Director can roll.")
     return Card(
-        f"{pace.navigator.name}, roll Survival",
+        f"{navigator.name}, roll Survival",
         _hour_of(company, trip),
         lines=tuple(lines),
         buttons=(
@@ -110,14 +124,14 @@ def approval_card(company: Company, trip: Trip, outlook: Outlook, rules: Ruleset
         "Travel the next hour?",
         _hour_of(company, trip),
         rows=rows,
-        buttons=((Button("Go on", "go", primary=True), _STOP),),
+        buttons=((_GO_ON, _STOP),),
         tone="ask",
     )
 
 
 def lost_card(company: Company, trip: Trip, secret: bool) -> Card:
     journey = trip.journey
-    assert journey.check
+    why = (f"{phrases.roll(journey.check)}.",) if journey.check else ()
     way = compass_name(journey.bearing or 0)
     points = [
         Button(i.upper(), f"direction {name}") for i, name in zip(INITIALS, COMPASS, strict=True)
@@ -125,7 +139,7 @@ def lost_card(company: Company, trip: Trip, secret: bool) -> Card:
     return Card(
         "The party is lost",
         _hour_of(company, trip),
-        lines=(f"{phrases.roll(journey.check)}.", f"They stray {way}."),
+        lines=(*why, f"They stray {way}."),
         buttons=(
             (
                 Button("Accept", f"direction {way}", primary=True),
@@ -157,11 +171,7 @@ def dusk_card(company: Company, trip: Trip, rules: Ruleset) -> Card:
 
 
 def halt_card(company: Company, trip: Trip, blocked: bool) -> Card:
-    onward = (
-        Button("Fastest", "fastest", primary=True)
-        if blocked
-        else Button("Go on", "go", primary=True)
-    )
+    onward = Button("Fastest", "fastest", primary=True) if blocked else _GO_ON
     undo = (Button("Undo an hour", "undo"),) if trip.journey.hours else ()
     return Card(
         "The party has halted",

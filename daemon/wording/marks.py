@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from overland.adapters.effects import Figure, Label, Line
 from overland.daemon.state import Entry, Trip
 from overland.daemon.wording import phrases
 from overland.rules.hour import Hour
 from overland.rules.journey import Realised, Stage, Walked
-from overland.rules.plane import Point, Route, ahead, between, refit
+from overland.rules.plane import Box, Point, Route, ahead, between, refit
 from overland.rules.ruleset import Ruleset
 
 ROUTE, TRAIL, LOST, TRUTH = "#2f6fed", "#f2a20c", "#d92d20", "#9333ea"
@@ -19,7 +20,7 @@ def _stroke(cell: float) -> float:
     return max(3, cell / 14)
 
 
-def _lettering(cell: float) -> float:
+def _letter_height(cell: float) -> float:
     return max(12, cell / 3.3)
 
 
@@ -31,36 +32,70 @@ def route_marks(trip: Trip, rules: Ruleset) -> tuple[Figure, ...]:
     """The distance so far, beside the token, and the way ahead."""
     journey = trip.journey
     text = f"{phrases.distance(trip.km, rules)} · {phrases.moment(journey.time)}"
-    label = Label(ahead(journey.at, 0, trip.cell * 1.25), text, TEXT, _lettering(trip.cell))
+    label = Label(ahead(journey.at, 0, trip.cell * 1.25), text, TEXT, _letter_height(trip.cell))
     if journey.stage in (Stage.ARRIVED, Stage.STOPPED):
         return (label,)
     return label, Line((journey.at, *journey.route), ROUTE, _stroke(trip.cell), 0.7)
 
 
-def trail_marks(trip: Trip, entries: Sequence[Entry]) -> tuple[Figure, ...]:
-    """Where the party has been, as far as it knows."""
-    known, unknown = _split(trip, entries)
+def trail_marks(
+    trip: Trip, entries: Sequence[Entry], drawn: Iterable[Figure]
+) -> tuple[Figure, ...]:
+    """Where the party has been, as far as it knows. Its words keep clear of those `drawn`."""
+    known, unknown = _split(entries)
     hours = [(entry, walked.hour) for entry, walked in known]
     hours += [(entry, walked.seen) for entry, walked in unknown]
-    return _tracks(trip, hours, TRAIL)
+    return _tracks(trip, hours, TRAIL, _Lettering(trip, drawn))
 
 
-def truth_marks(trip: Trip, entries: Sequence[Entry]) -> tuple[Figure, ...]:
+def truth_marks(
+    trip: Trip, at: Point, entries: Sequence[Entry], drawn: Iterable[Figure]
+) -> tuple[Figure, ...]:
     """Where a party that is lost without knowing has really gone."""
-    assert trip.journey.really_at
-    at, size = trip.journey.really_at, trip.cell
-    ring = tuple(ahead(at, bearing, size / 5) for bearing in range(0, 361, 30))
-    return (
-        Line(ring, TRUTH, _stroke(size)),
-        Label(ahead(at, 180, size / 2), f"{trip.party} is really here", TRUTH, _lettering(size)),
-        *_tracks(trip, [(entry, walked.hour) for entry, walked in _split(trip, entries)[1]], TRUTH),
-    )
+    ring = tuple(ahead(at, bearing, trip.cell / 5) for bearing in range(0, 361, 30))
+    lettering = _Lettering(trip, drawn)
+    words = lettering.beside(at, f"{trip.party} is really here", TRUTH, (180, 0, 90, 270))
+    hours = [(entry, walked.hour) for entry, walked in _split(entries)[1]]
+    return Line(ring, TRUTH, _stroke(trip.cell)), *words, *_tracks(trip, hours, TRUTH, lettering)
+
+
+class _Lettering:
+    """Finds room for labels, clear of the party's token and of each other."""
+
+    def __init__(self, trip: Trip, drawn: Iterable[Figure]) -> None:
+        self._size = _letter_height(trip.cell)
+        (x, y), cell = trip.journey.at, trip.cell
+        token_and_name = (x - 0.6 * cell, y - 0.5 * cell, x + 0.6 * cell, y + 0.9 * cell)
+        self._taken = [token_and_name, *(_box(one) for one in drawn if isinstance(one, Label))]
+
+    def beside(self, at: Point, text: str, colour: str, sides: Sequence[float]) -> list[Label]:
+        """A label on the nearest of these sides that has room. If none has, there is none."""
+        _, _, half_width, half_height = _box(Label((0, 0), text, colour, self._size))
+        for gap, bearing in product((0.6, 2, 3.5, 5), sides):
+            dx, dy = ahead((0, 0), bearing, 1)
+            reach = abs(dx) * half_width + abs(dy) * half_height + gap * self._size
+            label = Label(ahead(at, bearing, reach), text, colour, self._size)
+            box = _box(label)
+            if not any(_overlap(box, other) for other in self._taken):
+                self._taken.append(box)
+                return [label]
+        return []
+
+
+def _box(label: Label) -> Box:
+    """Roughly: the tabletop chooses the font."""
+    (x, y), across, down = label.at, 0.3 * label.size * len(label.text), 0.6 * label.size
+    return x - across, y - down, x + across, y + down
+
+
+def _overlap(one: Box, other: Box) -> bool:
+    return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
 
 
 Hours = list[tuple[Entry, Walked]]
 
 
-def _split(trip: Trip, entries: Sequence[Entry]) -> tuple[Hours, Hours]:
+def _split(entries: Sequence[Entry]) -> tuple[Hours, Hours]:
     """The hours whose truth the party knows, and those since it last did."""
     known: Hours = []
     unknown: Hours = []
@@ -73,9 +108,11 @@ def _split(trip: Trip, entries: Sequence[Entry]) -> tuple[Hours, Hours]:
     return known, unknown
 
 
-def _tracks(trip: Trip, hours: Iterable[tuple[Entry, Hour]], colour: str) -> tuple[Figure, ...]:
+def _tracks(
+    trip: Trip, hours: Iterable[tuple[Entry, Hour]], colour: str, lettering: _Lettering
+) -> tuple[Figure, ...]:
     lines: list[list[Point]] = []
-    arrows: list[Figure] = []
+    strays = []
     for entry, hour in hours:
         path = hour.path
         if entry.before.frame != trip.frame:
@@ -85,9 +122,11 @@ def _tracks(trip: Trip, hours: Iterable[tuple[Entry, Hour]], colour: str) -> tup
         for point in path[1:]:
             _extend(lines[-1], point)
         if hour.bearing is not None:
-            arrows += _arrow(path[-2], path[-1], hour, trip.cell)
+            strays.append((path[-2], path[-1], hour))
+    # The latest has first claim on room for its words.
+    arrows = [_arrow(*stray, trip.cell, lettering) for stray in reversed(strays)]
     drawn = (Line(tuple(line), colour, _stroke(trip.cell)) for line in lines if len(line) > 1)
-    return (*drawn, *arrows)
+    return (*drawn, *(figure for arrow in reversed(arrows) for figure in arrow))
 
 
 def _extend(line: list[Point], point: Point) -> None:
@@ -102,14 +141,12 @@ def _extend(line: list[Point], point: Point) -> None:
         line.append(point)
 
 
-def _arrow(start: Point, end: Point, hour: Hour, cell: float) -> tuple[Figure, ...]:
+def _arrow(
+    start: Point, end: Point, hour: Hour, cell: float, lettering: _Lettering
+) -> tuple[Figure, ...]:
     bearing = hour.bearing or 0
     tip = ahead(start, bearing, max(math.dist(start, end), cell / 4))
     left, right = (ahead(tip, bearing + turn, cell / 5) for turn in (-150, 150))
-    # Beside the shaft, where the token does not cover it.
-    steep = abs(tip[1] - start[1]) > abs(tip[0] - start[0])
-    words = ahead(between(start, tip, 0.5), 270 if steep else 180, cell * (1.1 if steep else 0.7))
-    return (
-        Line((start, tip, left, tip, right), LOST, _stroke(cell)),
-        Label(words, phrases.strayed(hour), LOST, _lettering(cell)),
-    )
+    sides = (bearing - 90, bearing + 90)
+    words = lettering.beside(between(start, tip, 0.5), phrases.strayed(hour), LOST, sides)
+    return Line((start, tip, left, tip, right), LOST, _stroke(cell)), *words

@@ -2,27 +2,36 @@
 
 from overland.adapters.effects import Button, Card
 from overland.daemon.state import Company, Condition, Traveller
-from overland.daemon.turn import Turn
 from overland.daemon.wording.phrases import listing, moment, number
-from overland.daemon.wording.plan_card import pace_line
 from overland.rules.errors import InputError
-from overland.rules.party import Activity
+from overland.rules.party import Activity, Pace
+from overland.rules.ruleset import Ruleset
 
 
-def party_card(turn: Turn, company: Company) -> Card:
+def party_card(company: Company, clock: float, rules: Ruleset) -> Card:
     try:
-        lines = [pace_line(turn.pace(company))]
+        lines = [pace_line(company.pace(clock, rules))]
     except InputError as problem:
         lines = [str(problem)]
-    if condition := company.condition_at(turn.clock):
+    if condition := company.condition_at(clock):
         lines.append(condition_line(condition))
     return Card(
         company.name,
         "The party",
         lines=tuple(lines),
         rows=tuple((traveller.name, _figures(traveller)) for traveller in company.travellers),
-        buttons=tuple(_activities(t) for t in company.travellers if not t.left_out),
+        buttons=tuple(row for t in company.travellers if not t.left_out for row in _activities(t)),
     )
+
+
+def pace_line(pace: Pace) -> str:
+    """Who sets the pace, and who finds the way."""
+    guide = (
+        f"{pace.navigator.name} navigates ({pace.dice})" if pace.navigator else "Nobody navigates"
+    )
+    scouts = [member.name for member in pace.party.doing(Activity.SCOUT)]
+    scouting = f" Scouting: {listing(scouts)}." if scouts else ""
+    return f"Speed {number(pace.speed)} ({pace.slowest.name}). {guide}.{scouting}"
 
 
 def duties_line(traveller: Traveller) -> str:
@@ -59,9 +68,8 @@ def _figures(traveller: Traveller) -> str:
     return "; ".join(["left out", *parts] if traveller.left_out else parts)
 
 
-def _activities(traveller: Traveller) -> tuple[Button, ...]:
-    """A row of buttons that starts with the member's name. Those in force stand out."""
+def _activities(traveller: Traveller) -> tuple[tuple[Button, ...], ...]:
+    """A button with the member's name, above a row of activities. Those in force stand out."""
     tag, doing = f"member-{traveller.id}", traveller.activities
-    first_name = traveller.name.split()[0][:10]
-    walk = Button(f"{first_name}: walk", f"walk {tag}", primary=not doing)
-    return (walk, *(Button(a.value, f"{a} {tag}", primary=a in doing) for a in Activity))
+    walk = Button(f"{traveller.name[:20]}: just walk", f"walk {tag}", primary=not doing)
+    return (walk,), tuple(Button(a.value, f"{a} {tag}", primary=a in doing) for a in Activity)

@@ -23,7 +23,9 @@ def count(amount: float, noun: str) -> str:
 def distance(km: float, rules: Ruleset, rough: bool = False) -> str:
     amount = km / KM_PER_MILE if rules.unit == "mi" else km
     places = 3 if amount < 0.1 else 2 if amount < 10 else 1
-    return f"{number(amount, places - rough)} {rules.unit}"
+    if rough:
+        places = 2 if amount < 0.1 else 1 if amount < 100 else 0
+    return f"{number(amount, places)} {rules.unit}"
 
 
 def duration(minutes: float) -> str:

@@ -13,7 +13,7 @@ NEAR_A_PLACE = 2.5
 
 
 def whereabouts(reading: Reading, point: Point, rules: Ruleset) -> str:
-    """A point by the nearest map note that players can see: "4 km east of Fenwick"."""
+    """A point by the nearest map note that players can see: "a spot near Fenwick"."""
     known = (place for place in reading.scene.places if place.name and not place.secret)
     nearest = min(known, key=lambda place: math.dist(place.at, point), default=None)
     if nearest is None:
@@ -24,6 +24,6 @@ def whereabouts(reading: Reading, point: Point, rules: Ruleset) -> str:
     if pixels <= AT_A_PLACE * reading.scene.grid.size:
         return nearest.name
     if pixels <= NEAR_A_PLACE * reading.scene.grid.size:
-        return f"near {nearest.name}"
+        return f"a spot near {nearest.name}"
     far = distance(pixels * reading.terrain.km_per_px, rules, rough=True)
     return f"{far} {side(nearest.at, point)} of {nearest.name}"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from overland.adapters.effects import Button, Card
 from overland.daemon.advisor import Advice
+from overland.daemon.wording.party_cards import pace_line
 from overland.daemon.wording.phrases import count, distance, duration, listing, sentence, surface
 from overland.rules.limits import MAX_JOURNEY_HOURS
 from overland.rules.party import Activity, Pace, Party
@@ -77,16 +78,6 @@ def scale_card(subtitle: str, why: str) -> Card:
     return Card(
         "How long is a cell?", subtitle, lines=lines, buttons=(scales, _OTHERWISE), tone="ask"
     )
-
-
-def pace_line(pace: Pace) -> str:
-    """Who sets the pace, and who finds the way."""
-    guide = (
-        f"{pace.navigator.name} navigates ({pace.dice})" if pace.navigator else "Nobody navigates"
-    )
-    scouts = [member.name for member in pace.party.doing(Activity.SCOUT)]
-    scouting = f" Scouting: {listing(scouts)}." if scouts else ""
-    return f"Speed {pace.speed:.3g} ({pace.slowest.name}). {guide}.{scouting}"
 
 
 def _terrain(stretches: Sequence["Stretch"], rules: Ruleset) -> str:

@@ -14,8 +14,8 @@ from tests.foundry.rig import marches, open_rig
 from tests.practice import worlds
 from tests.waiting import eventually
 
-COMPANY = "The Company"
-START, ROAD_END, FENWICK = (50, 550), (400, 550), (1050, 550)
+COMPANY, SCOUTS = "The Company", "The Scouts"
+START, ROAD_END, WOODS, FENWICK = (50, 550), (400, 550), (450, 550), (1050, 550)
 MORNING, HOUR = 8 * 3600, 3600
 
 AYLA = {"name": "Ayla", "speed": 6, "survival": 4, "activities": ["navigate"], "player": "Sam"}
@@ -24,11 +24,23 @@ BROM = {"name": "Brom", "speed": 4, "player": "Kim"}
 # Faces that give Ayla each result.
 COMPLETE_SUCCESS, SUCCESS, PARTIAL, FAILURE, LOST = (10, 10), (8, 8), (5, 5), (3, 3), (1, 1)
 ROLL = "Roll 2d10+4"
+TRUTH = "The Company is really here"
 
 
 def world_with(scene=None, at=START, **collections):
     scene = scene or marches(tokens=[worlds.token(COMPANY, *at), worlds.token("Wolf", 1850, 850)])
     return worlds.world(scene, settings=[worlds.setting("core.time", MORNING)], **collections)
+
+
+def long_road(km):
+    road = worlds.drawing("Road", START, (50 + 100 * km, 550))
+    return world_with(marches(width=100 * km + 200, regions=[], drawings=[road], notes=[]))
+
+
+def two_tokens():
+    tokens = [worlds.token(COMPANY, *START), worlds.token(SCOUTS, 50, 150)]
+    roads = [worlds.drawing(f"Road {y}", (50, y), (1950, y)) for y in (150, 550)]
+    return world_with(marches(tokens=tokens, drawings=roads, regions=[]))
 
 
 class Game:

@@ -85,13 +85,17 @@ async def test_help_lists_only_what_the_reader_may_use(game):
     assert "Scout at half speed" in player
     assert "undo" not in player
     assert "undo" in director
-    assert "party split" in await game.ask("help party")
+    await game.click("Party")
+    await game.card("party split")
+    assert "[speed 30 ft]" in await game.ask("help party add")
+    assert "no command called" in await game.ask("help undo", game.sam)
 
 
 @pytest.mark.parametrize(
     ("command", "says"),
     [
         ("stauts", 'Did you mean "status"'),
+        ("party ad Pip", 'Did you mean "add"'),
         ("stop now", "takes nothing after it"),
         ("stop for The Compny", 'Did you mean "The Company"'),
         ("favour lots", "a number from 0 to 10"),

@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.daemon.game import FENWICK, HOUR, MORNING, ROLL, SUCCESS, world_with
-from tests.daemon.test_journey import long_road
+from tests.daemon.game import FENWICK, HOUR, MORNING, ROLL, SUCCESS, long_road, world_with
 
 
 @pytest.fixture

@@ -1,10 +1,7 @@
 """Encounters and map notes on the way."""
 
-from tests.daemon.game import AYLA, BROM, FENWICK, SUCCESS, world_with
-from tests.daemon.test_journey import long_road
+from tests.daemon.game import AYLA, BROM, FENWICK, SUCCESS, WOODS, long_road, world_with
 from tests.practice import worlds
-
-WOODS = (450, 550)
 
 
 async def test_an_encounter_halts_the_party_and_only_the_director_is_told(play):

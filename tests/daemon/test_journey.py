@@ -17,15 +17,14 @@ from tests.daemon.game import (
     PARTIAL,
     ROAD_END,
     ROLL,
-    START,
     SUCCESS,
+    WOODS,
+    long_road,
     world_with,
 )
 from tests.foundry.rig import marches
 from tests.practice import worlds
 from tests.waiting import eventually
-
-WOODS = (450, 550)
 
 
 @pytest.fixture
@@ -34,11 +33,6 @@ async def woods(play):
     game = await play(world_with(at=WOODS))
     await game.set_out(FENWICK)
     return game
-
-
-def long_road(km):
-    road = worlds.drawing("Road", START, (50 + 100 * km, 550))
-    return world_with(marches(width=100 * km + 200, regions=[], drawings=[road], notes=[]))
 
 
 async def test_a_road_needs_nobody_and_a_part_hour_takes_only_its_minutes(game):

@@ -4,12 +4,20 @@ import asyncio
 
 import pytest
 
-from tests.daemon.game import COMPANY, FENWICK, LOST, ROAD_END, ROLL, START, SUCCESS, world_with
-from tests.daemon.test_journey import long_road
+from tests.daemon.game import (
+    COMPANY,
+    FENWICK,
+    LOST,
+    ROAD_END,
+    ROLL,
+    START,
+    SUCCESS,
+    WOODS,
+    long_road,
+    world_with,
+)
 from tests.practice import worlds
 from tests.practice.seat import Seat
-
-WOODS = (450, 550)
 
 
 @pytest.fixture

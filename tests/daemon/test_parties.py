@@ -3,17 +3,19 @@
 import pytest
 
 from overland.adapters.practice.demo import demo_world
-from tests.daemon.game import AYLA, BROM, COMPANY, FENWICK, ROLL, START, SUCCESS, world_with
-from tests.foundry.rig import marches
+from tests.daemon.game import (
+    AYLA,
+    BROM,
+    COMPANY,
+    FENWICK,
+    ROLL,
+    SCOUTS,
+    START,
+    SUCCESS,
+    two_tokens,
+    world_with,
+)
 from tests.practice import worlds
-
-SCOUTS = "The Scouts"
-
-
-def two_tokens():
-    tokens = [worlds.token(COMPANY, *START), worlds.token(SCOUTS, 50, 150)]
-    roads = [worlds.drawing(f"Road {y}", (50, y), (1950, y)) for y in (150, 550)]
-    return world_with(marches(tokens=tokens, drawings=roads, regions=[]))
 
 
 @pytest.fixture
@@ -52,7 +54,11 @@ async def test_a_shared_hour_has_passed_until_both_parties_undo_it(both):
 
 
 async def test_a_command_that_could_mean_either_party_asks_which(both):
-    assert "Say which: !travel go for The Company" in await both.ask("go")
+    assert "Which party?" in await both.ask("go")
+    await both.click(SCOUTS)
+    assert (both.at(), both.at(SCOUTS)) == ((1550, 550), (550, 150))
+    assert SCOUTS not in both.buttons()
+    assert "No command of yours" in await both.ask("for The Company")
 
 
 async def test_a_party_on_another_scene_travels_too(play):

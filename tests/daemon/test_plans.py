@@ -126,6 +126,17 @@ async def test_a_player_s_proposal_is_shown_only_once_approved(play):
     assert game.lines(game.sam) != []
 
 
+async def test_a_player_is_told_when_a_proposal_is_turned_down(game):
+    await game.ask("to Fenwick", game.sam)
+    await game.click("Cancel")
+    await game.card("turned that route down", game.sam)
+
+
+async def test_status_says_where_an_idle_party_is_and_not_where_it_was_dragged(game):
+    await game.gm.drag(COMPANY, FENWICK)
+    assert "Where 10 km west of Fenwick" in await game.ask("status", game.kim)
+
+
 async def test_players_are_not_offered_names_they_cannot_see(game):
     reply = await game.ask("to Mirror Lak", game.sam)
     assert "no place" in reply

@@ -8,12 +8,11 @@ from tests.daemon.game import (
     LOST,
     PARTIAL,
     SUCCESS,
+    TRUTH,
+    WOODS,
     open_game,
     world_with,
 )
-
-WOODS = (450, 550)
-TRUTH = "The Company is really here"
 
 
 @pytest.fixture

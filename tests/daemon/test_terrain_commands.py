@@ -72,3 +72,14 @@ async def test_painting_nothing_rubs_out(play):
     await game.gm.drag(COMPANY, START)
     await game.ask("terrain done")
     assert "Shapes None" in await game.ask("terrain")
+
+
+async def test_a_lifted_brush_skips_one_drag(play):
+    game = await play(world_with(marches(regions=[], drawings=[])))
+    await game.ask("terrain paint jungle")
+    await game.click("Lift")
+    await game.gm.drag(COMPANY, (450, 550))
+    await game.gm.drag(COMPANY, (650, 550))
+    await game.click("Done")
+    await game.gm.drag(COMPANY, FENWICK)
+    await game.card("Open ground 3.5 km → jungle 3 km → open ground 3.5 km")

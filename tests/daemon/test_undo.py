@@ -1,8 +1,6 @@
 """`!travel undo`."""
 
-from tests.daemon.game import FENWICK, LOST, PARTIAL, ROAD_END, START, SUCCESS, world_with
-
-WOODS = (450, 550)
+from tests.daemon.game import FENWICK, LOST, PARTIAL, ROAD_END, START, SUCCESS, WOODS, world_with
 
 
 def table_state(game):
