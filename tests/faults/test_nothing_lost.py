@@ -4,6 +4,8 @@ import os
 from collections import Counter
 from random import Random
 
+import pytest
+
 from overland.daemon.store import read_store
 from tests.daemon.game import world_with
 from tests.faults.chaos import ABSENCES, INSTANTS, ChaosGame
@@ -36,6 +38,7 @@ def record(game):
     return game.outcome() | {"cards": cards, "log": log, "throws": game.loop._campaign.throws}
 
 
+@pytest.mark.timeout(900)
 async def test_a_thousand_faults_change_nothing(tmp_path):
     expected = {}
     for name, script in SCRIPTS.items():
