@@ -11,6 +11,7 @@ from random import Random
 from typing import Any
 
 import tomlkit
+from shapely import LineString, box
 
 from benchmarks.maps import PARTY, Document
 from benchmarks.odds import CONFIG
@@ -100,5 +101,6 @@ def drags(document: Document, km: float, dice: Random) -> Iterator[tuple[Point, 
         start, end = ((round(x), round(y)) for x, y in (near, far))
         stretches = terrain.survey((start, end))
         wild = sum(stretch.km for stretch in takewhile(lambda s: s.way is None, stretches))
-        if wild > WILD_KM and min(*start, *end) > 0 and not any(s.blocked for s in stretches):
+        on_map = box(*scene.bounds).covers(LineString((start, end)))
+        if wild > WILD_KM and on_map and not any(stretch.blocked for stretch in stretches):
             yield start, end
