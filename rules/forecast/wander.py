@@ -44,7 +44,8 @@ class Wanderers:
         """Losses for each hour expected in the wild."""
         self._goal = course.waypoints[leg + 1]
         far = np.abs(self._goal - course.waypoints[leg])
-        self._sight = np.maximum(_SIGHT * country.stride, far / 12)
+        # One who is soon lost anyway looks less far, and so more closely.
+        self._sight = np.maximum(_SIGHT * country.stride, far / 12) / max(1, 12 * course.lost)
 
         # Each keeps to the surveyed route until it is first lost. The last of a team never is.
         start, end = (course.edges[1 + np.searchsorted(course.legs, leg + n)] for n in (0, 1))
