@@ -1,6 +1,7 @@
 """The campaign journal: a page for each journey, made from the log."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -48,7 +49,9 @@ def is_secret(fact: AnyFact) -> bool:
 def page(trip: Trip, chapter: int, entries: Sequence[Entry], rules: Ruleset, secrets: bool) -> Page:
     # A note stays on its own day, although an undo may have gone back to an earlier one.
     facts = sorted((entry.fact for entry in entries), key=lambda fact: fact.day)
-    days = [_day(day, list(its), rules, secrets) for day, its in groupby(facts, lambda f: f.day)]
+    days = [
+        _section(_Day(tuple(its), rules, secrets)) for _, its in groupby(facts, lambda f: f.day)
+    ]
     title = heading(trip) + (f", part {chapter + 1}" if chapter else "")
     return Page(title, (Section(lines=_summary(trip, facts, rules, secrets)), *days))
 
@@ -84,12 +87,23 @@ def _heading(walked: Walked) -> str:
     return "" if start == end else sentence(phrases.side(start, end))
 
 
-def _day(day: int, facts: Sequence[AnyFact], rules: Ruleset, secrets: bool) -> Section:
+class _Day(NamedTuple):
+    facts: tuple[AnyFact, ...]
+    rules: Ruleset
+    secrets: bool
+
+    def __hash__(self) -> int:
+        return hash(tuple(map(id, self.facts)))  # they hold dicts, so have no hash of their own
+
+
+@lru_cache(128)  # a page is made again each hour, and all but its latest day is as it was
+def _section(day: _Day) -> Section:
+    facts, rules, secrets = day
     hours = [fact for fact in facts if isinstance(fact, Walked)]
     km = sum(account(walked, secrets).hour.km for walked in hours)
     told = (f for f in facts if not isinstance(f, Walked) and (secrets or not is_secret(f)))
     return Section(
-        heading=f"Day {day} of the journey: {distance(km, rules)}",
+        heading=f"Day {facts[0].day} of the journey: {distance(km, rules)}",
         lines=tuple(f"{phrases.time_of_day(fact.time)} {remark(fact, rules)}" for fact in told),
         columns=COLUMNS if hours else (),
         rows=tuple(row(walked, rules, secrets) for walked in hours),
