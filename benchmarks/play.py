@@ -18,6 +18,8 @@ NOISE = 2_000
 WOODS = (450, 150), (1250, 150), (450, 950)
 """A walk through the small scene's forest, with a check in each of its first `CHECKS` hours."""
 CHECKS = 5
+FINDING_THE_TOKEN = 3
+"""Seconds from launch to a Director's first drag. One made at once is timed under Launch."""
 
 Samples = dict[str, list[float]]
 
@@ -58,11 +60,12 @@ async def drags_and_rolls(game: Game, count: int) -> Samples:
 async def long_drags(trial: Trial, scene: Document, count: int) -> list[float]:
     seconds = []
     async with open_game(trial, scene) as game, game.overland():
-        for start, end in islice(drags(scene, 100, trial.dice()), count + 1):
+        await asyncio.sleep(FINDING_THE_TOKEN)
+        for start, end in islice(drags(scene, 100, trial.dice()), count):
             await game.put(start)
             seconds.append((await game.plan(end)).sign)
             await game.seat.command("cancel")
-    return seconds[1:]  # the first reads the map, and is timed under Launch
+    return seconds
 
 
 async def run(trial: Trial) -> None:

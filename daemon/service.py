@@ -25,6 +25,7 @@ from overland.daemon.travel.clock import read_clock
 from overland.daemon.travel.reactions import Lull, Stimulus, has_work, react
 from overland.daemon.turn import Desk, Turn
 from overland.daemon.views import Views
+from overland.daemon.warming import WARM_AFTER, warm_up
 from overland.rules.errors import InputError
 
 SHORT_ABSENCE = 30 * 60
@@ -75,6 +76,7 @@ class Loop:
         tasks = [
             asyncio.create_task(self._link.keep(self._outbox.deliver)),
             asyncio.create_task(self._take_turns()),
+            asyncio.create_task(self._warm_up()),
         ]
         try:
             await asyncio.gather(*tasks)
@@ -83,6 +85,12 @@ class Loop:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+
+    async def _warm_up(self) -> None:
+        await self._link.up.wait()
+        await asyncio.sleep(WARM_AFTER)
+        with suppress(Exception):  # the first drag meets the same fault, and reports it
+            await warm_up(await self._open_turn())
 
     def _hear(self, event: Event) -> None:
         """Queue an event, unless it is plainly of no account."""

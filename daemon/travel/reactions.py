@@ -15,7 +15,7 @@ from overland.adapters.events import (
     Rolled,
     Said,
 )
-from overland.adapters.tabletop import LinkDownError, RefusedError
+from overland.adapters.tabletop import RefusedError
 from overland.daemon.commands import obey
 from overland.daemon.outbox import Undelivered
 from overland.daemon.store import ShiftClock
@@ -61,7 +61,7 @@ async def react(turn: Turn, stimulus: Stimulus) -> None:
             await _follow(turn, stimulus)
         case Connected():
             adopt_configured_parties(turn.campaign, turn.settings)
-            await _learn_pause(turn)
+            turn.campaign.paused = None
             _look_again(turn)
         case Paused():
             turn.campaign.paused = stimulus.paused
@@ -86,6 +86,7 @@ def has_work(turn: Turn) -> bool:
 async def _go_on(turn: Turn, lull: Lull) -> None:
     for company in turn.campaign.companies:
         upkeep.notice_missed_drag(turn, company, even_if_idle=lull.catching_up)
+    await _learn_pause(turn)
     for company in ready_to_walk(turn):
         try:
             await play(turn, company, Trek.advance)
@@ -107,13 +108,12 @@ async def _follow(turn: Turn, drag: Dragged) -> None:
 
 
 async def _learn_pause(turn: Turn) -> None:
-    """Asking can be slow, so it is done only when the answer would hold a journey."""
-    trips = [company.active for company in turn.campaign.companies if company.active]
-    if not trips:
-        turn.campaign.paused = None
-    elif any("pause" not in trip.overridden for trip in trips):
-        with suppress(LinkDownError, RefusedError):  # the next connection asks again
+    """Asking can be slow, so it is done only when the answer would hold the next hour."""
+    trips = (company.trip for company in ready_to_walk(turn) if company.trip)
+    if turn.campaign.paused is None and any("pause" not in trip.overridden for trip in trips):
+        with suppress(RefusedError):
             turn.campaign.paused = await turn.table.is_paused()
+            turn.redraw = True
 
 
 def _look_again(turn: Turn) -> None:

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from overland.daemon import atlas
 from tests.daemon.game import (
     COMPANY,
     FENWICK,
@@ -18,6 +19,7 @@ from tests.daemon.game import (
 )
 from tests.practice import worlds
 from tests.practice.seat import Seat
+from tests.waiting import eventually
 
 
 @pytest.fixture
@@ -200,6 +202,30 @@ async def test_a_game_that_is_already_paused_does_not_stop_the_director(play):
     await game.gm.pause()
     await game.set_out(ROAD_END)
     await game.card("Arrived")
+
+
+async def test_a_pause_is_asked_about_only_when_it_would_hold_the_next_hour(game):
+    await game.gm.pause(False)
+    await game.quiet()
+    await game.stop()
+    await game.gm.pause()
+    asked, whole_world = [], game.table._whole_world
+    game.table._whole_world = lambda client: asked.append(1) or whole_world(client)
+    await game.start()
+    await game.quiet()
+    assert asked == []
+    await game.roll(SUCCESS)
+    await game.card("the game is paused", game.kim)
+    assert (asked, game.buttons(game.sam).count(ROLL)) == ([1], 0)
+
+
+async def test_the_map_is_read_before_the_first_drag(play, monkeypatch):
+    read, read_scene = [], atlas.read_scene
+    monkeypatch.setattr(atlas, "read_scene", lambda *given: read.append(1) or read_scene(*given))
+    game = await play()
+    await eventually(lambda: read)
+    await game.set_out(FENWICK)
+    assert read == [1]
 
 
 @pytest.mark.parametrize("release", ["unpause", "click", "end combat"])

@@ -12,6 +12,7 @@ from overland.adapters.world import User
 from overland.daemon import flood
 from overland.daemon.flood import EACH, TOGETHER, FloodGate
 from tests.daemon.game import FENWICK, ROLL, SUCCESS
+from tests.waiting import eventually
 
 FLOOD = 100
 
@@ -132,6 +133,7 @@ async def test_at_rest_there_are_no_timers_and_no_polling(watch, monkeypatch, do
     if doing == "paused":
         await game.gm.pause()
         await game.roll(SUCCESS)
+    await eventually(lambda: "_warm_up" not in repr(asyncio.all_tasks()))  # which runs once
     assert timers
     now = asyncio.get_running_loop().time()
     assert [timer for timer in timers if not timer.cancelled() and timer.when() > now] == []
