@@ -221,6 +221,11 @@ class Company(Struct):
         """What its journey is doing. A plan puts that in abeyance."""
         return self.trip.journey.stage if self.trip and not self.plan else None
 
+    @property
+    def last_leg(self) -> Trip | None:
+        """The journey that brought its members here, which may have been another party's."""
+        return self.parted_from or self.trip
+
     def require_plan(self) -> Plan:
         if self.plan is None:
             raise InputError(NO_PLAN)

@@ -132,12 +132,13 @@ def _stale_chapters(turn: Turn, trip: Trip, was: Trip | None) -> list[int]:
 def _record(turn: Turn, company: Company, trip: Trip, chapters: list[int]) -> Iterator[View]:
     """The marks on the scene and the pages in the journal."""
     route = marks.route_marks(trip, turn.rules)
-    yield _draw(turn, company, trip.scene, "route", route, trip.hidden)
+    hidden = trip.hidden or turn.is_hidden(company)
+    yield _draw(turn, company, trip.scene, "route", route, hidden)
     trail: tuple[Figure, ...] = ()
     for chapter in chapters:
         if chapter <= trip.last_chapter:
             trail = marks.trail_marks(trip, turn.chapter(trip.id, chapter), route)
-            yield _draw(turn, company, trip.scene, f"trail-{chapter}", trail, trip.hidden)
+            yield _draw(turn, company, trip.scene, f"trail-{chapter}", trail, hidden)
     if really_at := trip.journey.really_at:
         entries = turn.chapter(trip.id, trip.last_chapter)
         truth = marks.truth_marks(trip, really_at, entries, (*route, *trail))

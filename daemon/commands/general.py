@@ -49,7 +49,7 @@ async def show_help(call: Call) -> None:
 
 def _listed(title: str, commands: Iterable[Command]) -> Card:
     """A run of options is cut short, to suit a sidebar."""
-    rows = tuple((re.sub(r"( \[[^]]*]){2,}", " …", c.usage), c.help) for c in commands)
+    rows = tuple((re.sub(r"( \[[^]]*]){2,}", "…", c.usage), c.help) for c in commands)
     return Card(title, f"Drag the party's token, or type {PREFIX} and:", rows=rows)
 
 
@@ -92,7 +92,7 @@ def _asides(turn: Turn, company: Company) -> Iterator[str]:
     """What only Directors are told."""
     if turn.token(company) is None:
         yield f'No scene has a token named "{company.name}".'
-    trip = company.parted_from or company.trip
+    trip = company.last_leg
     if trip and (really := trip.journey.really_at):
         at = trip.journey.at
         off = distance(math.dist(at, really) * trip.km_per_px, turn.rules)

@@ -1,5 +1,7 @@
 """Commands that steer a journey and answer its prompts."""
 
+from msgspec.structs import replace
+
 from overland.adapters.effects import Card
 from overland.adapters.world import Token
 from overland.daemon.atlas import places
@@ -183,7 +185,8 @@ async def _stray(call: Call, company: Company, bearing: float) -> None:
 
 @command("camp [always]", "director", "Rest until morning, tonight or every night")
 async def camp(call: Call) -> None:
-    company = call.company(lambda company: company.active, NO_JOURNEY)
+    idle = f"{NO_JOURNEY} To pass the night: !travel hours 8"
+    company = call.company(lambda company: company.active, idle)
     if pick(call.rest or "tonight", {"tonight": False, "always": True}, "choice"):
         company.amend_trip(auto_camp=True)
         if company.stage is not Stage.DUSK:
@@ -205,11 +208,16 @@ def _no_plan(company: Company) -> None:
 @command("reveal", "director", "Let a party that is lost in secret find out")
 async def reveal(call: Call) -> None:
     company = call.company(
-        lambda company: company.trip and company.trip.journey.really_at,
+        lambda company: company.last_leg and company.last_leg.journey.really_at,
         "No party is lost without knowing it.",
     )
     _no_plan(company)
-    await play(call.turn, company, Trek.reveal)
+    if company.parted_from and (really_at := company.parted_from.journey.really_at):
+        found = replace(company.parted_from.journey, at=really_at, really_at=None)
+        company.parted_from = replace(company.parted_from, journey=found)
+        call.turn.place(company, really_at)
+    else:
+        await play(call.turn, company, Trek.reveal)
 
 
 @command("undo", "director", "Take back the last hour")

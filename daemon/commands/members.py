@@ -1,5 +1,7 @@
 """Commands that say who does what on the march, and what helps or hinders them."""
 
+from collections.abc import Set
+
 from overland.adapters.effects import Card, ShowCard
 from overland.daemon.commands.figures import name_and_settings, number, whole_number
 from overland.daemon.commands.registry import Call, command
@@ -11,6 +13,8 @@ from overland.rules.journey import HOUR
 from overland.rules.limits import MAX_FAVOUR
 from overland.rules.party import Activity
 from overland.rules.words import fold, pick
+
+_NONE: Set[Activity] = frozenset()
 
 
 def find_member(call: Call, name: str) -> tuple[Company, Traveller]:
@@ -45,9 +49,11 @@ def show_party(turn: Turn, company: Company) -> None:
     turn.parcels.append(ShowCard(key, card, audience, edition_of(card)))
 
 
-def _take_up(call: Call, activity: Activity | None) -> None:
-    company, traveller = find_member(call, call.rest)
-    traveller.activities = traveller.activities | {activity} if activity else frozenset()
+def _assign(
+    call: Call, name: str, take: Set[Activity] = _NONE, drop: Set[Activity] = _NONE
+) -> None:
+    company, traveller = find_member(call, name)
+    traveller.activities = (traveller.activities | take) - drop
     if call.member:
         show_party(call.turn, company)
     else:
@@ -56,22 +62,30 @@ def _take_up(call: Call, activity: Activity | None) -> None:
 
 @command("navigate [NAME]", "player", "Find the way, or help whoever does")
 async def navigate(call: Call) -> None:
-    _take_up(call, Activity.NAVIGATE)
+    _assign(call, call.rest, take={Activity.NAVIGATE})
 
 
 @command("scout [NAME]", "player", "Scout at half speed: the party cannot be Surprised")
 async def scout(call: Call) -> None:
-    _take_up(call, Activity.SCOUT)
+    _assign(call, call.rest, take={Activity.SCOUT})
 
 
 @command("track [NAME]", "player", "Track a creature, at half speed")
 async def track(call: Call) -> None:
-    _take_up(call, Activity.TRACK)
+    _assign(call, call.rest, take={Activity.TRACK})
 
 
 @command("walk [NAME]", "player", "Give up every activity")
 async def walk(call: Call) -> None:
-    _take_up(call, None)
+    _assign(call, call.rest, drop=set(Activity))
+
+
+@command("drop ACTIVITY [NAME]", "player", "Give up one activity")
+async def drop(call: Call) -> None:
+    word, _, name = call.rest.partition(" ")
+    if not word:
+        raise InputError("Drop what? Like this: !travel drop scout")
+    _assign(call, name, drop={pick(word, {a.value: a for a in Activity}, "activity")})
 
 
 @command("favour N", "director", "Give favour on checks until this journey ends")

@@ -85,7 +85,7 @@ async def read(call: Call) -> None:
     _show(turn, company)
 
 
-@command("party remove NAME", "director", "Drop a member")
+@command("party remove NAME", "director", "Remove a member")
 async def remove(call: Call) -> None:
     company, traveller = find_member(call, call.rest)
     company.travellers.remove(traveller)
@@ -126,9 +126,7 @@ async def split(call: Call) -> None:
 
 def _start_alike(turn: Turn, source: Company, target: Company) -> None:
     """A new party is where the old one is, in the same weather, and as tired and as lost."""
-    target.condition, target.parted_from = source.condition, source.parted_from or source.trip
-    if target.trip:
-        target.amend_journey(really_at=None, route=())
+    target.condition, target.parted_from = source.condition, source.last_leg
     if source.token and target.token and source.token.scene == target.token.scene:
         target.plan = None
         turn.place(target, plans.standing(source, source.token), jump=True)

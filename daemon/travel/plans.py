@@ -120,8 +120,8 @@ async def set_out(turn: Turn, company: Company) -> None:
             began=time,
             hidden=token.hidden,
         )
-        company.trip = _following(company.parted_from or last, fresh)
-    company.plan, company.parted_from, company.bounds = None, None, reading.scene.bounds
+        company.trip = _following(company.last_leg, fresh)
+    company.plan, company.bounds = None, reading.scene.bounds
     turn.answers[company.id] = f"Set out for {destination}."
     resume(turn, company)
 
@@ -140,7 +140,7 @@ def _following(last: Trip | None, fresh: Trip) -> Trip:
 def just_move(turn: Turn, company: Company) -> None:
     """The party is at the end of its plan, knows it, and no time has passed."""
     there = company.require_plan().route[-1]
-    company.plan = None
+    company.plan = company.parted_from = None
     turn.place(company, there, jump=True)
     turn.answers[company.id] = "Moved, with no travel."
     if company.trip:

@@ -17,9 +17,12 @@ from overland.rules.words import fold
 
 
 def find_token(turn: Turn, company: Company) -> None:
-    """Bind the party to its token, or to a new one of the same name if that is gone."""
-    if turn.token(company):
+    """Bind the party to a token of its name. A journey outlasts its token being renamed."""
+    token = turn.token(company)
+    if token and (company.active or fold(token.name) == fold(company.name)):
         return
+    if token:
+        company.token = None
     namesakes = _namesakes(turn, company)
     trip = company.active
     found = next((token for token in namesakes if not trip or token.scene == trip.scene), None)
@@ -58,9 +61,13 @@ def check_footing(turn: Turn, company: Company) -> None:
 
 def drop_needless_question(turn: Turn, company: Company) -> None:
     """The party has rested, or its route, map or members have changed, since it was asked."""
-    rested = company.stage is Stage.DUSK and not company.require_trip().journey.today
-    if rested or (company.stage is Stage.CHECK and not outlook_of(turn, company).needs_check):
+    if company.stage is Stage.DUSK and not company.require_trip().journey.today:
         company.amend_journey(stage=Stage.WALKING)
+    elif company.stage is Stage.CHECK and not outlook_of(turn, company).needs_check:
+        if company.navigator(turn.clock) or turn.settings.travel.approve == "never":
+            company.amend_journey(stage=Stage.WALKING)
+        else:  # or one click by a player would set the party crawling on for hours
+            company.halt("Nobody is navigating now. Choose someone, or go on more slowly.")
 
 
 def lift_override(turn: Turn, hold: Hold) -> None:

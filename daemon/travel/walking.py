@@ -125,6 +125,7 @@ def resume(turn: Turn, company: Company) -> None:
         company.trip = trip.waited(max(0, turn.clock - journey.time))
     if journey.over or journey.stage in (Stage.HALTED, Stage.APPROVAL):
         company.amend_journey(stage=Stage.LOST if journey.check else Stage.WALKING, reason="")
+    company.parted_from = None
     overridden = holds(turn)
     if turn.campaign.paused is None:
         overridden.add("pause")

@@ -12,7 +12,7 @@ from overland.rules.journey import Realised, Stage, Walked
 from overland.rules.plane import Box, Point, Route, ahead, between, refit
 from overland.rules.ruleset import Ruleset
 
-ROUTE, TRAIL, LOST, TRUTH = "#2f6fed", "#f2a20c", "#d92d20", "#9333ea"
+ROUTE, TRAIL, LOST, TRUTH = "#2f6fed", "#f2a20c", "#d92d20", "#581c87"
 TEXT = "#ffffff"
 
 
@@ -54,7 +54,7 @@ def truth_marks(
     """Where a party that is lost without knowing has really gone."""
     ring = tuple(ahead(at, bearing, trip.cell / 5) for bearing in range(0, 361, 30))
     lettering = _Lettering(trip, drawn)
-    words = lettering.beside(at, f"{trip.party} is really here", TRUTH, (180, 0, 90, 270))
+    words = lettering.beside([at], f"{trip.party} is really here", TRUTH, (180, 0, 90, 270))
     hours = [(entry, walked.hour) for entry, walked in _split(entries)[1]]
     return Line(ring, TRUTH, _stroke(trip.cell)), *words, *_tracks(trip, hours, TRUTH, lettering)
 
@@ -68,10 +68,12 @@ class _Lettering:
         token_and_name = (x - 0.6 * cell, y - 0.5 * cell, x + 0.6 * cell, y + 0.9 * cell)
         self._taken = [token_and_name, *(_box(one) for one in drawn if isinstance(one, Label))]
 
-    def beside(self, at: Point, text: str, colour: str, sides: Sequence[float]) -> list[Label]:
-        """A label on the nearest of these sides that has room. If none has, there is none."""
+    def beside(
+        self, spots: Sequence[Point], text: str, colour: str, sides: Sequence[float]
+    ) -> list[Label]:
+        """A label by the first spot and side with room. If none has any, there is no label."""
         _, _, half_width, half_height = _box(Label((0, 0), text, colour, self._size))
-        for gap, bearing in product((0.6, 2, 3.5, 5), sides):
+        for gap, at, bearing in product((0.6, 2, 3.5, 5), spots, sides):
             dx, dy = ahead((0, 0), bearing, 1)
             reach = abs(dx) * half_width + abs(dy) * half_height + gap * self._size
             label = Label(ahead(at, bearing, reach), text, colour, self._size)
@@ -148,5 +150,6 @@ def _arrow(
     tip = ahead(start, bearing, max(math.dist(start, end), cell / 4))
     left, right = (ahead(tip, bearing + turn, cell / 5) for turn in (-150, 150))
     sides = (bearing - 90, bearing + 90)
-    words = lettering.beside(between(start, tip, 0.5), phrases.strayed(hour), LOST, sides)
+    spots = [between(start, tip, share) for share in (0.5, 0.25, 0.75, 0)]
+    words = lettering.beside(spots, phrases.strayed(hour), LOST, sides)
     return Line((start, tip, left, tip, right), LOST, _stroke(cell)), *words

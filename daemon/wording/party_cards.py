@@ -69,7 +69,11 @@ def _figures(traveller: Traveller) -> str:
 
 
 def _activities(traveller: Traveller) -> tuple[tuple[Button, ...], ...]:
-    """A button with the member's name, above a row of activities. Those in force stand out."""
+    """A button with the member's name, above a row of activities. Each is switched on and off."""
     tag, doing = f"member-{traveller.id}", traveller.activities
     walk = Button(f"{traveller.name[:20]}: just walk", f"walk {tag}", primary=not doing)
-    return (walk,), tuple(Button(a.value, f"{a} {tag}", primary=a in doing) for a in Activity)
+    switches = (
+        Button(a.value, f"drop {a} {tag}" if a in doing else f"{a} {tag}", primary=a in doing)
+        for a in Activity
+    )
+    return (walk,), tuple(switches)

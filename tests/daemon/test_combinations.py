@@ -59,6 +59,12 @@ async def test_those_who_split_off_are_just_as_lost(astray):
     assert "The Scouts is really here" in astray.labels()
 
 
+async def test_those_who_split_off_can_be_told_before_they_set_out(astray):
+    await astray.ask("party split Brom into The Scouts")
+    await astray.ask("reveal for The Scouts")
+    assert (astray.at(), astray.at(SCOUTS)) == ((650, 550), (450, 350))
+
+
 async def test_a_secret_is_kept_when_the_config_stops_asking_for_secrets(astray):
     astray.keys["travel"]["lost"] = "open"
     await astray.restart()
@@ -169,6 +175,29 @@ async def test_undo_takes_back_a_merge_to_reach_the_hours_before_it(play):
     assert "Speed 4 (Brom). Nobody navigates" in await game.ask("party for The Company")
     await game.click("Go on")
     await game.reaches((750, 550), SCOUTS)
+
+
+async def test_undo_reaches_a_merged_party_on_a_map_that_has_since_moved(play):
+    game = await play(two_tokens())
+    await game.ask("party split Ayla into The Scouts")
+    await game.set_out((750, 550), token=SCOUTS)
+    await game.ask("party merge The Scouts")
+    tokens = game.gm.documents("Token", game.gm.scene)
+    moved = [{"_id": t["_id"], "x": t["x"] + 500, "y": t["y"] + 300} for t in tokens]
+    scene = {"_id": worlds.id_of("The Marches"), "padding": 0.25, "tokens": moved}
+    await game.gm.update("Scene", scene)
+    await game.ask("undo")
+    assert game.at(SCOUTS) == (550, 850)
+
+
+async def test_undo_leaves_changes_to_the_party_alone(game):
+    await game.set_out(ROAD_END)
+    await game.ask("party set Brom speed 2")
+    await game.restart()
+    await game.ask("undo")
+    await game.click("Go on")
+    await game.reaches(ROAD_END)
+    assert game.hours() == pytest.approx(3.5 / 3)
 
 
 async def test_a_night_before_the_first_hour_can_be_undone(game):
@@ -293,6 +322,24 @@ async def test_players_never_hear_of_a_party_whose_token_is_hidden(play):
         reply = await game.ask(command, game.sam)
         assert SCOUTS not in reply
         assert "Vesna" not in reply
+
+
+async def test_hiding_the_token_on_the_way_hides_its_marks(game):
+    await game.set_out(FENWICK)
+    token = {"_id": game.gm.token(COMPANY)["_id"], "hidden": True}
+    await game.gm.update("Token", token, game.gm.scene)
+    await game.roll(SUCCESS)
+    assert (game.lines(game.kim), game.labels(game.kim)) == ([], [])
+    await game.gm.update("Token", token | {"hidden": False}, game.gm.scene)
+    await game.quiet()
+    assert sorted(game.lines(game.kim)) == sorted(game.lines())
+
+
+async def test_status_says_why_a_renamed_token_no_longer_travels(game):
+    await game.quiet()
+    token = {"_id": game.gm.token(COMPANY)["_id"], "name": "The Band"}
+    await game.gm.update("Token", token, game.gm.scene)
+    assert 'No scene has a token named "The Company"' in await game.ask("status")
 
 
 async def test_a_note_can_be_for_either_party(play):

@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from overland.daemon.export import records
+from overland.daemon.store import read_store
 from tests.daemon.game import AYLA, BROM, FENWICK, PARTIAL, SUCCESS, world_with
 
 FORMULA = "=HYPERLINK(1)|*x*"
@@ -62,3 +64,14 @@ def test_a_folder_with_no_journeys_is_named(export, tmp_path):
     result = export(state=tmp_path / "nowhere")
     assert result.returncode == 2
     assert "no journeys in" in result.stderr
+
+
+async def test_an_undone_journey_keeps_only_its_note(game):
+    await game.set_out((150, 550))
+    await game.set_out((250, 550))
+    await game.ask("note Rain")
+    await game.ask("undo")
+    await game.ask("undo")
+    with read_store(game.state) as store:
+        ((trip, entries),) = records(store, secrets=False)
+    assert (trip.km, trip.journey.stage, len(entries)) == (0, "stopped", 1)

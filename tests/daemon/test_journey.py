@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import combinations
 
 import pytest
 
@@ -138,6 +139,17 @@ async def test_a_lost_party_strays_where_the_director_says(woods, command, ends,
     assert label in woods.labels(woods.kim)
     assert label in woods.journal(woods.kim)
     assert [ends, FENWICK] in woods.lines()
+
+
+async def test_words_on_the_map_keep_clear_of_each_other(woods):
+    for way in ("north", "south", "south"):
+        await woods.roll(LOST)
+        await woods.ask(f"direction {way}")
+    drawn = [d for d in woods.gm.drawings() if d["shape"]["type"] == "r"]
+    spots = [(d["x"] + d["shape"]["width"] / 2, d["y"] + d["shape"]["height"] / 2) for d in drawn]
+    assert len(spots) == 4
+    for one, other in combinations(spots, 2):
+        assert abs(one[0] - other[0]) > 200 or abs(one[1] - other[1]) > 30
 
 
 async def test_a_direction_can_be_rerolled_then_accepted(woods):

@@ -190,8 +190,10 @@ async def test_when_the_navigator_s_player_leaves_the_director_rolls(game):
     await game.card("has 2 km to go")
 
 
-async def test_when_the_navigator_leaves_the_party_it_walks_on_unguided(game):
+async def test_when_the_navigator_leaves_the_director_may_go_on_unguided(game):
     await game.ask("party remove Ayla")
+    assert game.hours() == 1
+    await game.click("Go on")
     await game.reaches(FENWICK)
     assert game.hours() == 5  # 4 km at a quarter of speed 4
     assert ROLL not in game.buttons()

@@ -117,6 +117,14 @@ async def test_a_party_can_be_built_with_no_config(play):
     assert ROLL in game.buttons(game.sam)
 
 
+async def test_one_activity_can_be_given_up_without_the_others(play):
+    game = await play(members=[AYLA | {"activities": ["navigate", "scout", "track"]}])
+    assert "Ayla navigates and scouts." in await game.ask("drop track", game.sam)
+    await game.ask("party")
+    await game.click("scout", game.sam)
+    assert "Speed 6 (Ayla). Ayla navigates" in game.chat(game.sam)
+
+
 async def test_figures_are_read_from_sheets_with_their_source(play):
     world = demo_world()
     world["users"] = worlds.users()
@@ -166,3 +174,7 @@ async def test_d20_rules_take_the_system_s_own_survival_roll(play):
     await game.reaches((650, 550))
     assert "Ayla rolled 16: Success" in game.journal()
     assert "1.24 mi" in game.journal()
+    await game.restart()
+    await game.ask("undo")
+    await game.click("Go on")
+    assert (game.at(), game.buttons().count("Roll 1d20+4")) == ((450, 550), 1)

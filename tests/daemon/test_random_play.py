@@ -12,7 +12,7 @@ from msgspec import json
 from overland.daemon.state import Campaign
 from overland.daemon.store import read_store
 from overland.rules.journey import Walked
-from tests.daemon.game import AYLA, BROM, COMPANY, HOUR, LOST, SCOUTS, SUCCESS, world_with
+from tests.daemon.game import AYLA, BROM, COMPANY, HOUR, LOST, MORNING, SCOUTS, SUCCESS, world_with
 from tests.faults.watched import impatient, open_watched
 from tests.foundry.rig import marches
 from tests.practice import worlds
@@ -50,6 +50,7 @@ class RandomPlay:
         self.always_secret = self.travel["lost"] == "secret"
         self.always_advancing = self.travel["clock"] == "advance"
         self.history, self._clicked = [], None
+        self._steps, self._undone_out_of_turn = [], False
 
     async def step(self):
         weights = {
@@ -176,8 +177,13 @@ class RandomPlay:
 
     def _check_clock(self, campaign, log):
         """Less what people did to it, the clock shows the end of the latest hour or night."""
-        ends = [e.fact.time + e.seconds - e.drift for e in log if e.seconds]
-        assert self.game.gm.clock() - campaign.drift == max(ends, default=8 * HOUR)
+        before, self._steps = self._steps, [entry for entry in log if entry.seconds]
+        # Undoing one party beneath another's later hours leaves time that nobody has walked.
+        survivors = [entry for entry in before if entry in self._steps]
+        self._undone_out_of_turn |= survivors != before[: len(survivors)]
+        end = max((e.fact.time + e.seconds - e.drift for e in self._steps), default=MORNING)
+        shown = self.game.gm.clock() - campaign.drift
+        assert shown >= end if self._undone_out_of_turn else shown == end
 
     def _check_secrets(self):
         game = self.game

@@ -45,6 +45,7 @@ async def test_undo_keeps_the_director_s_notes_and_clock_changes(play):
     await game.set_out(FENWICK)
     await game.roll(SUCCESS)
     await game.ask("note A cold campfire, still for The Company")
+    await game.restart()
     await game.gm.set_clock(game.gm.clock() + 1800)
     await game.ask("undo")
     assert game.hours() == 0.5
