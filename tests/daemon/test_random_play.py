@@ -17,27 +17,27 @@ from tests.faults.watched import impatient, open_watched
 from tests.foundry.rig import marches
 from tests.practice import worlds
 
-STEPS = 70
+STEPS = 80
 CULT = "The Cult"
 """A party whose token is hidden."""
+DUFFER = AYLA | {"survival": -2}
 PARTIES = [
-    {"token": COMPANY, "member": [AYLA, BROM, AYLA | {"name": "Cora", "player": "Kim"}]},
+    {"token": COMPANY, "member": [DUFFER, BROM, DUFFER | {"name": "Cora", "player": "Kim"}]},
     {"token": CULT, "member": [BROM | {"name": "Vesna", "player": None}]},
 ]
 SETTINGS = {
-    "approve": ["exceptions", "exceptions", "every-hour", "never"],
+    "approve": ["exceptions", "never", "exceptions", "every-hour", "exceptions"],
     "rolls": ["ask", "ask", "auto"],
-    "clock": ["advance", "advance", "follow", "ignore"],
+    "clock": ["advance", "advance", "follow", "advance", "follow", "follow", "ignore"],
     "lost": ["open", "secret"],
-    "day_hours": [2, 3, 8],
+    "day_hours": [2, 3, 8, 8],
 }
 PLAYERS_SAY = "status|help|scout|walk|navigate|track Ayla|scout Vesn|to Fenwick|to Mirror|roll|go"
 DIRECTORS_SAY = (
     "go|go|stop|undo|undo|undo for The Company|camp|camp always|auto|auto off|reveal|fastest|move|"
     "cancel|roll|result complete failure|result complete failure|result failure|direction west|"
     "hours 1|hours 9|hours -2|note Rain|status|party|favour 2|to Fenwick|navigate Ayla|"
-    "condition Storm slow 50% hours 3|party split Cora into The Scouts|"
-    "party split Ayla into The Scouts|party merge The Scouts into The Company|"
+    "condition Storm slow 50% hours 3|"
     "terrain paint swamp|terrain done|terrain done|terrain default desert|terrain scale 2 km"
 )
 SECRETS = "Owlbear|Mirror Lake|Mill Lake|Old Forest|The Cult|Vesna|really|unawares|Set out for"
@@ -54,11 +54,13 @@ class RandomPlay:
 
     async def step(self):
         weights = {
-            self.drag: 6,
-            self.click: 18,
+            self.drag: 4,
+            self.get_on: 30,
+            self.click: 10,
             self.click_an_old_button: 1,
             self.direct: 12,
             self.chatter: 3,
+            self.split_or_merge: 2,
             self.throw: 1,
             self.move_the_clock: 2,
             self.flood_the_map: 0.5,
@@ -70,11 +72,30 @@ class RandomPlay:
         await self.game.quiet()
 
     async def drag(self, random, game):
-        token = random.choice([COMPANY, COMPANY, COMPANY, SCOUTS, CULT])
+        token = random.choice([COMPANY, COMPANY, SCOUTS, SCOUTS, CULT])
         seat = random.choice([game.gm, game.sam]) if token == COMPANY else game.gm
         points = [self._point() for _ in range(random.randint(1, 2))]
         await seat.drag(token, *points)
         return seat.name, token, points
+
+    async def get_on(self, random, game):
+        """Give one party whatever it needs to go further."""
+        campaign, _ = self.stored()
+        company = random.choice([c for c in campaign.companies if c.name != CULT])
+        if campaign.brush:
+            line = "terrain done"
+        elif not company.navigator(0):
+            line = f"navigate {company.travellers[0].name}"
+        elif not company.plan and not company.active:
+            return await game.gm.drag(company.name, self._point())
+        elif company.stage == "walking":
+            line = "hours 3"
+        elif company.stage == "check":
+            line = f"result {random.choice(['success', 'failure', 'complete failure'])}"
+        else:
+            line = f"go for {company.name}"
+        await game.gm.say(f"!travel {line}")
+        return line
 
     async def click(self, random, game):
         seat = random.choice([game.gm, *game.seated()])
@@ -95,6 +116,13 @@ class RandomPlay:
     async def direct(self, random, game):
         await game.gm.say(line := f"!travel {random.choice(DIRECTORS_SAY.split('|'))}")
         return line
+
+    async def split_or_merge(self, random, game):
+        apart = self.stored()[0].company_called(SCOUTS) and random.random() < 0.5
+        leaver = random.choice(["Ayla", "Cora"])
+        change = f"merge {SCOUTS} into {COMPANY}" if apart else f"split {leaver} into {SCOUTS}"
+        await game.gm.say(f"!travel party {change}")
+        return change
 
     async def chatter(self, random, game):
         seat = random.choice([game.sam, game.kim])
@@ -207,7 +235,7 @@ class RandomPlay:
         assert "Arithmetic" not in game.journal()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("OVERLAND_GAMES", 6))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("OVERLAND_GAMES", 7))))
 async def test_nothing_that_people_do_breaks_the_game(tmp_path, monkeypatch, seed):
     monkeypatch.setattr("overland.daemon.flood.FloodGate.admits", lambda *_: True)
     monkeypatch.setattr("overland.daemon.travel.plans.DRAG_SETTLES", 0)
@@ -218,7 +246,7 @@ async def test_nothing_that_people_do_breaks_the_game(tmp_path, monkeypatch, see
         worlds.token(SCOUTS, 50, 150),
         worlds.token(CULT, 50, 950, hidden=True),
     ]
-    travel = {name: random.choice(values) for name, values in SETTINGS.items()}
+    travel = {name: values[seed % len(values)] for name, values in SETTINGS.items()}
     config = {"party": PARTIES, "encounters": {"chance": 0.1, "list": ["Owlbear"]}}
     with impatient():
         async with open_watched(
