@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 import platform
 import subprocess
 import sys
@@ -14,15 +15,18 @@ from benchmarks import campaign, chat, cli, launch, play, tabletops
 from benchmarks.process import cache_bytecode
 from benchmarks.report import print_table
 from benchmarks.trial import BEISFIA, Trial
+from overland.config.secrets import VARIABLE
+from tests.foundry.rig import PASSWORD
 
 
 async def routes(trial: Trial) -> None:
     only = ["--only", "drawn"] if trial.quick else []
-    _run("Routes", "routes", *_map_options(trial), "--pairs", trial.repeats(40), *only)
+    _run("Routes", "routes", *_map_options(trial), "--pairs", trial.repeats(30), *only)
 
 
 async def odds(trial: Trial) -> None:
-    _run("Odds", "odds", *_map_options(trial), "--runs", trial.repeats(500))
+    _run("Odds", "odds", *_map_options(trial), "--runs", trial.repeats(50))
+    print("So few runs cannot judge the errors. `python -m benchmarks.odds` makes enough.")
 
 
 async def frames(_: Trial) -> None:
@@ -63,6 +67,7 @@ def main() -> None:
 
     print(f"Seed {options.seed}. Python {platform.python_version()} on {platform.platform()}.")
     cache_bytecode()
+    os.environ[VARIABLE] = PASSWORD
     # Not the system's temporary folder, which may be in memory, where a commit costs nothing.
     with TemporaryDirectory(prefix=".benchmarks-", dir=Path.cwd()) as scratch:
         trial = Trial(options.seed, options.quick, Path(scratch))

@@ -2,7 +2,6 @@
 
 import asyncio
 import compileall
-import os
 import re
 import sys
 import time
@@ -12,8 +11,6 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from overland import adapters, config, daemon, rules
-from overland.config.secrets import VARIABLE
-from tests.foundry.rig import PASSWORD
 
 OVERLAND = ("-m", "overland.daemon")
 PATIENCE = 120
@@ -84,7 +81,6 @@ async def launch(*arguments: object, ready: str = "", typed: str = "") -> AsyncI
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.STDOUT,
-        env={VARIABLE: PASSWORD} | os.environ,
         limit=2**26,
     )
     process, reader = Process(child, launched), None

@@ -36,7 +36,8 @@ def report(what: str, rig: Roll20Rig, per: int = 1) -> None:
     frames = rig.game.frames()
     into = sum(frame["type"] == "api" for frame in frames) / per
     out, size = len(frames) / per - into, sum(len(frame["content"]) for frame in frames) / per
-    print(f"{what:<52}{into:>7.1f}{out:>7.1f}{size / 1000:>8.1f}{max(into, out) / RATE:>9.1f}")
+    figures = into, out, size / 1000, max(into, out) / RATE
+    print(f"| {what} | {' | '.join(f'{figure:,.1f}' for figure in figures)} |")
     rig.game.chat.clear()
 
 
@@ -49,11 +50,11 @@ async def snapshot(shapes: int, points: int, tokens: int) -> None:
         await seat.connect()
         report(f"Snapshot: {shapes} shapes of {points} points, {tokens} tokens", rig)
         await seat.connect()
-        report("  again after a reload", rig)
+        report("… again after a reload", rig)
         scene = seat.table.scene(rig.page)
         await rig.game.change(drawings[0], x=1)
         await eventually(lambda: seat.table.scene(rig.page) is not scene)
-        report("  one shape moved", rig)
+        report("… with one shape moved", rig)
         await seat.table.close()
 
 
@@ -78,7 +79,7 @@ async def journey(km_per_cell: int) -> None:
 
 
 async def main() -> None:
-    print(f"{'':<52}{'in':>7}{'out':>7}{'kB':>8}{'seconds':>9}")
+    print("| Traffic | Frames in | Frames out | kB | Seconds |\n" + "| --- " * 5 + "|")
     for size in (20, 30, 20), (200, 100, 300), (1000, 200, 2000):
         await snapshot(*size)
     for km_per_cell in 5, 130:
