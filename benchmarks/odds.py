@@ -79,6 +79,9 @@ def built_cases() -> dict[str, Case]:
         "wetlands": Case(land(default="wetlands"), fair, east(3)),
         "a small marsh": Case(land(area("wetlands", 1020, 990, 1040, 1010)), fair, east(6)),
         "skirting a marsh": Case(land(area("wetlands", 0, 1004, 4000, 2000)), fair, east(20)),
+        "a goal in a marsh": Case(
+            land(area("wetlands", 1030, 900, 1200, 1100)), pace_with(2), east(4.2)
+        ),
         "leaving a road": Case(land(road, default="jungle"), fair, east(15)),
         "joining a road": Case(land(line("road", (1060, 1000), (1400, 1000))), fair, east(35)),
         "a gap in a track": Case(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from overland.rules.outlines import Floats, Ints, segments
 from overland.rules.plane import Box
 from overland.rules.seams import SEAM
-from overland.rules.terrain import TerrainMap
+from overland.rules.terrain import Feature, TerrainMap
 
 T = TypeVar("T")
 Flags = NDArray[np.bool_]
@@ -61,18 +61,28 @@ def within(spots: Spots, bounds: Box) -> Flags:
 class Raster:
     """The kind of ground at each point of a square grid. Roads and tracks are left out."""
 
-    def __init__(self, terrain: TerrainMap) -> None:
+    def __init__(self, terrain: TerrainMap, window: Box | None = None) -> None:
+        """Of the whole map, or more finely of a `window` on it."""
         self.kinds = tuple(dict.fromkeys([terrain.default, *(g.kind for g in terrain.grounds)]))
-        left, top, right, bottom = terrain.bounds
+        left, top, right, bottom = window or terrain.bounds
         self.origin = complex(left, top)
-        self.cell = max(SEAM, math.sqrt((right - left) * (bottom - top) / _MOST_POINTS))
+        fitted = math.sqrt((right - left) * (bottom - top) / _MOST_POINTS)
+        self.cell = fitted if window else max(SEAM, fitted)
         shape = [math.ceil(side / self.cell) + 1 for side in (bottom - top, right - left)]
         self.grid = np.zeros(shape, np.uint8)
-        weakest_first = terrain.grounds[::-1]
+        weakest_first = self.near(terrain.grounds[::-1])
         kinds = [self.kinds.index(ground.kind) for ground in weakest_first]
         flat = self.grid.reshape(-1)
         for area, start, stop in self.spans([ground.geometry for ground in weakest_first]):
             flat[start:stop] = kinds[area]
+
+    def near(self, features: Sequence[Feature]) -> list[Feature]:
+        """Those of `features` that may reach the grid."""
+        shapes = np.array([feature.geometry for feature in features], object)
+        boxes = shapely.bounds(shapes) - (self.origin.real, self.origin.imag) * 2
+        size = np.array(self.grid.shape[::-1]) * self.cell
+        gaps = np.maximum(boxes[:, :2] - size, -boxes[:, 2:]).max(axis=1)
+        return [f for f, gap in zip(features, gaps, strict=True) if gap <= f.reach + self.cell]
 
     def index(self, points: Spots) -> Ints:
         """Where the grid point nearest each of `points` is in the flattened grid."""
@@ -103,7 +113,7 @@ class Raster:
         owner = area[part[ring[edge]]]
         order = np.lexsort((crossing, owner))
         spans = np.column_stack([owner[order][::2], crossing[order].reshape(-1, 2)])
-        return list(spans.tolist())
+        return list(spans[spans[:, 1] < spans[:, 2]].tolist())
 
 
 raster_of = once_per_map(Raster)

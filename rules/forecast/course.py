@@ -72,11 +72,15 @@ class Course:
     def hour_from(self, places: Floats) -> tuple[Floats, Floats]:
         """For each result that keeps to the route: where an hour ends, and the hours to the end."""
         reached, left = np.empty((2, len(ON_COURSE), len(places)))
-        for result, clock in enumerate(self._clocks):
-            now = np.interp(places, self.edges, clock)
-            reached[result] = np.interp(now + 1, clock, self.edges)
-            left[result] = clock[-1] - now
+        for result in range(len(ON_COURSE)):
+            reached[result], left[result] = self.walk(result, places, 1)
         return reached, left
+
+    def walk(self, result: int, places: Floats, hours: Floats | int) -> tuple[Floats, Floats]:
+        """Where so many hours at one of `ON_COURSE` lead, and the hours to the end at that rate."""
+        clock = self._clocks[result]
+        now = np.interp(places, self.edges, clock)
+        return np.interp(now + hours, clock, self.edges), clock[-1] - now
 
     def next_wild(self, places: Floats) -> tuple[Floats, Floats]:
         """Where the route next leaves roads and tracks, and how much of the hour is then left."""
