@@ -98,6 +98,21 @@ class Pin(Struct, frozen=True, tag=True):
 Figure = Line | Label | Area | Way | Pin
 
 
+def shows(figure: Figure) -> bool:
+    """A figure that shows nothing is left out, since a tabletop may refuse it."""
+    match figure:
+        case Line():
+            return len(figure.points) > 1 and figure.opacity > 0
+        case Way():
+            return len(figure.points) > 1
+        case Area():
+            return len(figure.outline) > 2
+        case Label():
+            return bool(figure.text.strip())
+        case Pin():
+            return bool(figure.name.strip())
+
+
 class Keyed(Struct, frozen=True, tag=True):
     key: str
 
@@ -154,4 +169,17 @@ class Tidy(Keyed, frozen=True):
     """Remove the message whose id is `key`: the `litter` of a click that has been dealt with."""
 
 
-Effect = PlaceToken | ShowCard | Draw | WritePage | SetClock | Tidy
+class Attend(Keyed, frozen=True):
+    """What matters just now. A tabletop where each event has a cost may leave out the rest.
+
+    It lasts until the next one, or until the link drops. Commands and buttons always matter, and
+    the tabletop's tokens must be up to date whenever an event is reported.
+    """
+
+    tokens: tuple[str, ...] | None
+    """Those whose drags and changes matter, by id or by name in any case. None for all."""
+    rolls: bool
+    """Whether a roll made by hand could count."""
+
+
+Effect = PlaceToken | ShowCard | Draw | WritePage | SetClock | Tidy | Attend

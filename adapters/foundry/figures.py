@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Literal
 
-from overland.adapters.effects import Area, Draw, Figure, Label, Line, Pin, Way
+from overland.adapters.effects import Area, Draw, Figure, Label, Line, Pin, Way, shows
 from overland.adapters.foundry.documents import SCOPE, Document, document_id
 from overland.rules.plane import Route
 
@@ -17,7 +17,7 @@ _FOR_DIRECTORS, _FOR_EVERYONE = 1, 2
 
 def drawn_documents(draw: Draw, author: str | None = None) -> Iterator[tuple[Placeable, Document]]:
     """The documents for a `Draw`, marked with its key, under ids that follow from that key."""
-    for number, figure in enumerate(filter(_shows, draw.figures)):
+    for number, figure in enumerate(filter(shows, draw.figures)):
         kind, document = figure_document(figure, author, secret=draw.secret)
         own_id = document_id(draw.key, number, type(figure).__name__, kind)
         digest = document_id(figure, draw.secret)
@@ -36,21 +36,6 @@ def figure_document(
         return "Note", _note(figure) | flags
     signed = {"author": author} if author else {}
     return "Drawing", _drawing(figure) | {"hidden": secret, "fillType": 0} | signed | flags
-
-
-def _shows(figure: Figure) -> bool:
-    """Foundry refuses a shape that shows nothing."""
-    match figure:
-        case Line():
-            return len(figure.points) > 1 and figure.opacity > 0
-        case Way():
-            return len(figure.points) > 1
-        case Area():
-            return len(figure.outline) > 2
-        case Label():
-            return bool(figure.text.strip())
-        case Pin():
-            return bool(figure.name.strip())
 
 
 def _region(area: Area, secret: bool) -> Document:

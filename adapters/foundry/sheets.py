@@ -1,22 +1,18 @@
 """Finds actors and reads their sheets."""
 
-from contextlib import suppress
-
 from msgspec.structs import replace
 
+from overland.adapters.attributes import bonus_from, speed_from, speed_unit, truth_from
 from overland.adapters.foundry.canvas import Canvas
 from overland.adapters.foundry.clock import setting_value
 from overland.adapters.foundry.documents import OWNER, Document, dig, merged
 from overland.adapters.foundry.people import People
 from overland.adapters.foundry.session import Session, together
 from overland.adapters.foundry.systems import dnd5e, pf2e
-from overland.adapters.foundry.systems.values import listed, speed_from, whole_number
-from overland.adapters.world import Sheet, Sourced
+from overland.adapters.foundry.systems.values import listed
+from overland.adapters.world import Sheet
 from overland.config.settings import SheetPaths
-from overland.rules.units import km_per
 from overland.rules.words import fold
-
-_YES, _NO = ("true", "yes", "trained"), ("false", "no", "untrained")
 
 
 async def read_sheets(
@@ -47,15 +43,12 @@ def read_sheet(actor: Document, system: str, paths: SheetPaths, *, metric: bool 
     elif system == "pf2e":
         sheet = pf2e.read(actor)
     if paths.speed:
-        unit = paths.speed_unit or ""
-        unit = unit if km_per(unit) else str(_at(actor, unit) or "")
+        unit = speed_unit(paths, lambda path: _at(actor, path))
         sheet = replace(sheet, speed=speed_from(_at(actor, paths.speed), unit, paths.speed))
     if paths.survival:
-        bonus = whole_number(_at(actor, paths.survival))
-        sheet = replace(sheet, survival=None if bonus is None else Sourced(bonus, paths.survival))
+        sheet = replace(sheet, survival=bonus_from(_at(actor, paths.survival), paths.survival))
     if paths.trained:
-        trained = _truth(_at(actor, paths.trained))
-        sheet = replace(sheet, trained=None if trained is None else Sourced(trained, paths.trained))
+        sheet = replace(sheet, trained=truth_from(_at(actor, paths.trained), paths.trained))
     return sheet
 
 
@@ -98,10 +91,3 @@ def _at(actor: Document, path: str) -> object:
     path = path.removeprefix("@").removeprefix("actor.")
     value = dig(actor, path if path.split(".")[0] in actor else f"system.{path}")
     return value.get("value") if isinstance(value, dict) else value
-
-
-def _truth(value: object) -> bool | None:
-    word = str(value).strip().casefold()
-    with suppress(ValueError):
-        return float(word) >= 1
-    return word in _YES if word in _YES + _NO else None

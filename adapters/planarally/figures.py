@@ -3,16 +3,15 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 from uuid import uuid4
 
 import msgspec
 from msgspec import Struct
 
-from overland.adapters.effects import Area, Draw, Figure, Label, Line, Pin, Way
+from overland.adapters.effects import Area, Draw, Figure, Label, Line, Pin, Way, shows
 from overland.adapters.planarally.wire import CELL, MARK, Mark
-from overland.rules.plane import Point, Route
+from overland.rules.plane import Point
 
 _CLEAR = "rgba(0,0,0,0)"
 _INK = "#222222"
@@ -55,7 +54,7 @@ def marked(drawing: Draw) -> dict[Mark, Figure | Plate]:
     """
     marks: dict[Mark, Figure | Plate] = {}
     below = ""
-    for figure in drawing.figures:
+    for figure in filter(shows, drawing.figures):
         overlay = isinstance(figure, Line | Label)
         parts = (Plate(figure), figure) if isinstance(figure, Label) else (figure,)
         for part in parts:
@@ -79,8 +78,10 @@ def _fields(figure: Figure | Plate) -> dict[str, Any]:
         case Way(name, colour, points, width):
             return _stroke(points, colour, width) | {"name": name}
         case Area(name, colour, outline, holes):
+            from overland.adapters.outlines import keyholed  # shapely loads slowly
+
             fill = {"name": name, "fill_colour": _css(colour, _AREA_OPACITY), "open_polygon": False}
-            return _stroke(_keyholed(outline, holes), _CLEAR, 1) | fill
+            return _stroke(keyholed(outline, holes)[:-1], _CLEAR, 1) | fill
         case Label((x, y), text, colour, size):
             return _text((x, y + _BASELINE * size), text, colour, size)
         case Plate(Label((x, y), text, colour, size)):
@@ -125,16 +126,3 @@ def _text(at: Point, text: str, colour: str, size: float) -> dict[str, Any]:
 def _css(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour.removeprefix("#"))
     return f"rgba({red}, {green}, {blue}, {opacity:g})"
-
-
-def _keyholed(outline: Route, holes: Sequence[Route]) -> list[Point]:
-    """One ring, as polygons have no holes: it goes to each by a slit, and round it backwards."""
-    ring = list(outline)
-    for hole in holes:
-        backwards = hole[::-1] if clockwise(hole) == clockwise(outline) else hole
-        ring += [outline[0], *backwards, backwards[0]]
-    return ring
-
-
-def clockwise(ring: Sequence[Point]) -> bool:
-    return sum(ax * by - bx * ay for (ax, ay), (bx, by) in pairwise((*ring, ring[0]))) > 0

@@ -1,7 +1,6 @@
 """Reads a location as a scene."""
 
 import math
-import re
 from collections.abc import Sequence
 
 import msgspec
@@ -9,9 +8,9 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from overland.adapters.colours import seen_colour
 from overland.adapters.grid import Grid
-from overland.adapters.outlines import box, ellipse, placed, polygon
-from overland.adapters.planarally.figures import clockwise
+from overland.adapters.outlines import box, ellipse, filled, placed
 from overland.adapters.planarally.wire import CELL, Options, Piece
 from overland.adapters.world import Place, Scene, Shape
 from overland.rules.limits import MAX_VERTICES
@@ -26,8 +25,6 @@ _HEX_GRIDS = {
     "POINTY_HEX": Grid("rows", CELL, (0, _HEX_RADIUS), (CELL, 1.5 * _HEX_RADIUS)),
     "FLAT_HEX": Grid("columns", CELL, (_HEX_RADIUS, 0), (1.5 * _HEX_RADIUS, CELL)),
 }
-_RGB = re.compile(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,(\d*\.?\d+))?\)")
-_HEX = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{3})")
 
 
 def read_location(scene_id: str, name: str, options: Options, pieces: Sequence[Piece]) -> Scene:
@@ -67,10 +64,10 @@ def read_location(scene_id: str, name: str, options: Options, pieces: Sequence[P
 
 
 def _shape(piece: Piece, geometry: BaseGeometry) -> Shape:
-    stroke = colour(piece.stroke_colour)
+    stroke = seen_colour(piece.stroke_colour)
     if isinstance(geometry, shapely.LineString):
         return Shape(piece.uuid, piece.title, geometry, stroke, piece.line_width)
-    return Shape(piece.uuid, piece.title, geometry, colour(piece.fill_colour) or stroke)
+    return Shape(piece.uuid, piece.title, geometry, seen_colour(piece.fill_colour) or stroke)
 
 
 def _extent(geometries: Sequence[BaseGeometry], margin: float) -> Box:
@@ -96,25 +93,11 @@ def _geometry(piece: Piece) -> BaseGeometry:
         case _:
             centre = tuple(np.unique(points, axis=0).mean(axis=0)) if piece.angle else (0, 0)
             is_line = len(points) == 2 or (piece.open_polygon and len(points) > 2)
-            about_centre = (shapely.LineString if is_line else _filled)(points - centre)
+            about_centre = (shapely.LineString if is_line else filled)(points - centre)
     geometry = placed(about_centre, *centre, math.degrees(piece.angle))
     if geometry.is_empty:
         raise ValueError("it has no size")
     return geometry
-
-
-def _filled(ring: np.ndarray) -> BaseGeometry:
-    """What the canvas fills. A loop that runs backwards from a vertex to itself cuts a hole."""
-    path: dict[Point, None] = {}
-    loops: dict[bool, list[BaseGeometry]] = {True: [], False: []}
-    for x, y in [*ring.tolist(), ring[0].tolist()]:
-        if (x, y) in path:
-            loop = [path.popitem()[0]]
-            while loop[-1] != (x, y):
-                loop.append(path.popitem()[0])
-            loops[clockwise(loop)].append(polygon(loop[::-1]))
-        path[x, y] = None
-    return shapely.union_all(loops[True]) ^ shapely.union_all(loops[False])
 
 
 def _later_vertices(piece: Piece) -> list[Point]:
@@ -127,14 +110,3 @@ def _later_vertices(piece: Piece) -> list[Point]:
     if len(vertices) > MAX_VERTICES:
         raise ValueError(f"it has over {MAX_VERTICES:,} vertices")
     return vertices
-
-
-def colour(css: str) -> str | None:
-    """A colour from the colour picker as "#rrggbb". None if it is transparent."""
-    css = "".join(css.lower().split())
-    if rgb := _RGB.fullmatch(css):
-        channels = bytes(min(int(channel), 255) for channel in rgb.groups()[:3])
-        return f"#{channels.hex()}" if float(rgb[4] or 1) else None
-    if digits := _HEX.fullmatch(css):
-        return "#" + "".join(digit * (6 // len(digits[1])) for digit in digits[1])
-    return None

@@ -5,10 +5,10 @@ import re
 import msgspec
 import numpy as np
 import shapely
-from PIL import ImageColor
 from shapely.geometry.base import BaseGeometry
 
-from overland.adapters.outlines import ARC, box, ellipse, placed, polygon
+from overland.adapters.colours import seen_colour
+from overland.adapters.outlines import ARC, box, ellipse, filled, placed
 from overland.adapters.roll20.figures import Tag
 from overland.adapters.roll20.wire import Drawing, Path, PathV2
 from overland.rules.limits import MAX_VERTICES
@@ -21,7 +21,7 @@ _BEZIER = np.hstack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T)
 
 
 def colour_of(drawing: Drawing) -> str | None:
-    return _colour(drawing.fill) or _colour(drawing.stroke)
+    return seen_colour(drawing.fill) or seen_colour(drawing.stroke)
 
 
 def geometry_of(drawing: Path | PathV2) -> BaseGeometry:
@@ -86,28 +86,6 @@ def _outline(points: np.ndarray, drawing: Drawing) -> BaseGeometry:
     gap = np.hypot(*(points[-1] - points[0]))
     meets = gap <= max(drawing.stroke_width, _LOOSE_ENDS * line.length)
     tag = Tag.read(drawing.tag)
-    is_area = tag.role == "area" if tag else (meets or _colour(drawing.fill))
-    area = _area(points) if is_area else shapely.Polygon()
+    is_area = tag.role == "area" if tag else (meets or seen_colour(drawing.fill))
+    area = filled(points) if is_area else shapely.Polygon()
     return line if area.is_empty else area
-
-
-def _area(points: np.ndarray) -> BaseGeometry:
-    """Each closed excursion from the first point of a closed outline is a hole in it."""
-    returns = np.flatnonzero((points == points[0]).all(axis=1))
-    rings = [ring[:-1] for ring in np.split(points, returns[1:] + 1)[:-1]]
-    holes = [ring for ring in rings[1:] if len(ring) > 3 and (ring[0] == ring[-1]).all()]
-    if not holes or len(holes) < len(rings) - 1:
-        return polygon(points)
-    return polygon(rings[0]).difference(shapely.union_all([polygon(hole) for hole in holes]))
-
-
-def _colour(css: str) -> str | None:
-    """As "#rrggbb", whatever its opacity. None if it cannot be seen."""
-    opaque = css.strip()
-    if rgba := re.fullmatch(r"rgba(\(.*),\s*([\d.]+)\s*\)", opaque):
-        opaque = f"rgb{rgba[1]})" if rgba[2].strip("0.") else ""
-    try:
-        red, green, blue, *alpha = ImageColor.getrgb(opaque)
-    except ValueError:
-        return None
-    return None if alpha == [0] else f"#{red:02x}{green:02x}{blue:02x}"

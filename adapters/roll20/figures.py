@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 import msgspec
 from msgspec import Struct
 
-from overland.adapters.effects import Area, Draw, Figure, Label, Line, Pin, Way
+from overland.adapters.effects import Area, Draw, Figure, Label, Line, Pin, Way, shows
 from overland.rules.plane import Route
 
 Properties = dict[str, str | float]
@@ -45,11 +45,7 @@ class Tag(Struct, frozen=True):
 
 def creations(draw: Draw, *, jumpgate: bool) -> dict[Tag, Creation]:
     made = {}
-    for figure in draw.figures:
-        if isinstance(figure, Line | Way) and not figure.points:
-            continue
-        if isinstance(figure, Area) and not figure.outline:
-            continue
+    for figure in filter(shows, draw.figures):
         tag = _tag(draw, figure)
         if isinstance(figure, Pin) and jumpgate:
             kind, properties = "pin", _pin(figure, tag, secret=draw.secret)
@@ -88,26 +84,17 @@ def _drawing(figure: Figure, jumpgate: bool) -> Creation:
             font: Properties = {"font_family": "Arial", "font_size": round(figure.size)}
             return "text", words | font | {"color": figure.colour}
         case Area():
+            from overland.adapters.outlines import keyholed  # shapely loads slowly
+
             fill = _faded(figure.colour, _AREA_OPACITY)
             stroke = _CLEAR if figure.holes else figure.colour
-            return _path(_with_holes(figure), fill, stroke, 1, jumpgate)
+            return _path(keyholed(figure.outline, figure.holes), fill, stroke, 1, jumpgate)
     stroke = _faded(figure.colour, figure.opacity) if isinstance(figure, Line) else figure.colour
     return _path(figure.points, _CLEAR, stroke, figure.width, jumpgate)
 
 
 def _faded(colour: str, opacity: float) -> str:
     return colour if opacity >= 1 else f"{colour}{round(opacity * 255):02x}"
-
-
-def _with_holes(area: Area) -> Route:
-    """One line round the outline, then out to each hole, round it the other way, and back."""
-    import shapely
-
-    if not area.holes:
-        return (*area.outline, area.outline[0])
-    shape = shapely.Polygon(area.outline, [hole for hole in area.holes if len(hole) > 2])
-    outline, *holes = (list(r.coords) for r in shapely.get_rings(shapely.orient_polygons(shape)))
-    return (*outline, *(point for hole in holes for point in (*hole, outline[0])))
 
 
 def _path(points: Route, fill: str, stroke: str, width: float, jumpgate: bool) -> Creation:

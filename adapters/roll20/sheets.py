@@ -1,13 +1,12 @@
 """Reads speed and Survival from a character's attributes."""
 
-import re
 from collections.abc import Mapping
 
+from overland.adapters.attributes import bonus_from, speed_from, speed_unit
 from overland.adapters.roll20.wire import Character
 from overland.adapters.world import Sheet, Sourced, User
 from overland.config.settings import SheetPaths
-from overland.rules.errors import InputError
-from overland.rules.units import km_per, parse_speed
+from overland.rules.units import km_per
 
 # The names on Roll20's D&D 2014 sheet, for player characters and for monsters.
 _PLAYER = {"speed": "speed", "survival": "survival_bonus", "trained": "survival_prof"}
@@ -27,33 +26,19 @@ def read_sheet(character: Character, paths: SheetPaths, users: Mapping[str, User
     usual = _MONSTER if values.get(_IS_MONSTER) == "1" else _PLAYER
     names = usual | paths.model_dump(exclude_none=True)
     speed, survival, trained = (values.get(names.get(figure, ""), "") for figure in _PLAYER)
-    unit = values.get(paths.speed_unit or "", paths.speed_unit or "")
+    unit, is_trained = speed_unit(paths, values.get), _ticked(trained)
 
     def source(figure: str) -> str:
         return f"attribute {names[figure]}"
 
-    metres, is_trained = _metres(speed, unit), _ticked(trained)
-    is_bonus = re.fullmatch(r"[+-]?[0-9]{1,2}", survival)
     players = [users[p].name for p in character.players if p in users and not users[p].director]
     return Sheet(
         character.name,
-        None if metres is None else Sourced(metres, f"{source('speed')}, {speed}"),
-        Sourced(int(survival), source("survival")) if is_bonus else None,
+        speed_from(speed, unit, source("speed")),
+        bonus_from(survival, source("survival")),
         None if is_trained is None else Sourced(is_trained, source("trained")),
         players[0] if len(players) == 1 else None,
     )
-
-
-def _metres(speed: str, unit: str) -> float | None:
-    """The first of "30 ft., fly 60 ft.". A bare number could be feet or metres."""
-    walking = re.split(r",\s|[;(]", speed)[0].strip()
-    bare = walking[-1:].isdigit()
-    if bare and not km_per(unit):
-        return None
-    try:
-        return parse_speed(f"{walking} {unit}" if bare else walking)
-    except InputError:
-        return None
 
 
 def _ticked(value: str) -> bool | None:

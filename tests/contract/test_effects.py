@@ -262,3 +262,17 @@ async def test_the_clock_moves_once_for_each_effect(session, rig):
     assert session.tabletop.clock() == start + 5400
     await apply_thrice(session, SetClock("undo", start + 5400, start + 3600))
     assert session.tabletop.clock() == start + 3600
+
+
+async def test_figures_that_show_nothing_are_left_out(session, rig):
+    at, colour = rig.point(2, 2), "#aa0000"
+    nothing = (
+        Line((), colour, 2),
+        Line((at,), colour, 2),
+        Way("Road", colour, (), 2),
+        Area("Bog", colour, ()),
+        Label(at, " ", colour, 20),
+    )
+    await session.apply(Draw("some", session.scene.id, (*nothing, Label(at, "Here", colour, 20))))
+    assert await rig.figures(DIRECTOR) == ["Here"]
+    assert session.scene.skipped == ()

@@ -9,11 +9,12 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from overland.adapters.colours import seen_colour
 from overland.adapters.effects import Area
 from overland.adapters.planarally.commands import commands_in
 from overland.adapters.planarally.dice import read_roll
 from overland.adapters.planarally.figures import shape_for
-from overland.adapters.planarally.scenes import colour, read_location
+from overland.adapters.planarally.scenes import read_location
 from overland.adapters.planarally.settings import server_address
 from overland.adapters.planarally.sheets import read_sheet
 from overland.adapters.planarally.wire import Mark, Options, Piece
@@ -100,11 +101,12 @@ def test_hexes_are_where_the_client_draws_them():
         ("#A0b", "#aa00bb"),
         ("#2E7D32", "#2e7d32"),
         ("rgba(255, 0, 0, 0)", None),
+        ("rgb(300, 0, 0)", "#ff0000"),
         ("fog", None),
     ],
 )
 def test_colours(css, read):
-    assert colour(css) == read
+    assert seen_colour(css) == read
 
 
 def test_the_recorded_rolls():
@@ -173,6 +175,13 @@ def test_a_speed_needs_its_unit(data, metres):
     piece = msgspec.convert(disc("Ayla", (0, 0), custom_data=custom), Piece)
     speed = read_sheet(piece, SheetPaths(), []).speed
     assert (speed and speed.value) == metres
+
+
+def test_the_config_can_give_the_unit_and_a_disc_goes_by_its_text():
+    custom = [{"name": "speed", "value": 30}, {"name": "survival", "value": 1e30}]
+    piece = msgspec.convert(disc("Unknown Shape", (0, 0), custom_data=custom, text="Bo"), Piece)
+    sheet = read_sheet(piece, SheetPaths(speed_unit="ft"), [])
+    assert (sheet.name, sheet.speed.value, sheet.survival) == ("Bo", 9.144, None)
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,9 @@
 
 import math
 
+from overland.adapters.attributes import speed_from, whole_number
 from overland.adapters.foundry.documents import Document, dig
-from overland.adapters.foundry.systems.values import items, listed, speed_from, whole_number
+from overland.adapters.foundry.systems.values import items, listed
 from overland.adapters.world import Sheet, Sourced
 
 METRIC = "dnd5e.metricLengthUnits"

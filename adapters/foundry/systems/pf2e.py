@@ -1,7 +1,8 @@
 """Pathfinder Second Edition."""
 
+from overland.adapters.attributes import speed_from, whole_number
 from overland.adapters.foundry.documents import Document, dig
-from overland.adapters.foundry.systems.values import items, listed, speed_from, whole_number
+from overland.adapters.foundry.systems.values import items, listed
 from overland.adapters.world import Sheet, Sourced
 
 _SKILL = "system.skills.survival"
