@@ -44,7 +44,7 @@ def read_page(page: Page, objects: Iterable[Drawn], kind_named: KindNamed) -> Sc
             (labels if is_label else places).append(Place(words, (item.x, item.y), item.hidden))
 
     grid = grid_of(page)
-    names = _names([shape for shape in shapes if not shape.name], labels, grid.size, kind_named)
+    names = _names(shapes, labels, grid.size, kind_named)
     named = tuple(replace(s, name=names[s.id]) if s.id in names else s for s in shapes)
     bounds = (0, 0, max(page.width, 1) * UNIT, max(page.height, 1) * UNIT)
     # A slanted grid has no one scale, so its units are made into something that is no length.
@@ -68,8 +68,16 @@ def _names(
 ) -> dict[str, str]:
     """A label names the line that it is on, or else the smallest area round it.
 
-    The GM layer holds other notes too, so a label that names terrain wins over one that does not.
+    The GM layer holds other notes too, so a label that names terrain wins over one that does not,
+    and a road's label that has strayed from its line never displaces that of the ground.
+    Overland's own shapes keep their names, and its areas let labels through to those beneath.
     """
+
+    def rank(name: str) -> int:
+        kind = kind_named(name)
+        return 0 if kind is None else 1 if kind in WAYS else 2
+
+    shapes = [shape for shape in shapes if not (shape.name and shape.geometry.area)]
     tree = shapely.STRtree([shape.geometry for shape in shapes])
     names: dict[str, str] = {}
     for label in labels:
@@ -86,9 +94,9 @@ def _names(
         else:
             areas = (s for s in near if s.geometry.area and s.geometry.covers(spot))
             target = min(areas, key=lambda shape: shape.geometry.area, default=None)
-        if target is None:
+        if target is None or target.name:
             continue
         current = names.get(target.id)
-        if not current or (kind and not kind_named(current)):
+        if not current or rank(name) > rank(current):
             names[target.id] = name
     return names

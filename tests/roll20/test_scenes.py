@@ -207,6 +207,17 @@ async def test_imported_ground_does_not_take_the_label_of_the_ground_under_it(ri
     assert names == ["Old Forest", "Mirror Lake", "King's Road", "Marsh"]
 
 
+async def test_a_roads_label_does_not_pave_the_ground_round_it(rig, seat):
+    await seat.table.apply(Draw("map", rig.page, (Way("Road", "#aa8800", SQUARE[:2], 6),)))
+    field = await rig.draw([(90, 20), (250, 20), (250, 150), (90, 150), (90, 20)])
+    marsh = await rig.draw([(900, 300), (1300, 300), (1300, 600), (900, 600), (900, 300)])
+    await rig.label("Salt Road", (150, 110))
+    await rig.label("Lost Road", (1000, 400))
+    await rig.label("Grey Marsh", (1100, 500))
+    names = {shape.id: shape.name for shape in (await seat.scene()).shapes}
+    assert (names[field], names[marsh]) == ("", "Grey Marsh")
+
+
 async def test_a_command_carries_the_selected_drawings(rig, seat):
     chosen = [{"_id": "-A", "_type": "pathv2"}, {"_id": "-B", "_type": "graphic"}]
     await rig.game.type(rig.ids[DIRECTOR], "!Travel  terrain forest", selected=chosen)
