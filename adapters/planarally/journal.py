@@ -24,7 +24,8 @@ class Journal:
         note = await self._notebook.read(kind, effect.key)
         note = note or await self._notebook.create(kind, effect.key, effect.order + 1)
         ours = [section_html(section) for section in effect.page.sections]
-        await self._notebook.write(note, effect.page.title, merged(note.text, ours))
+        title = effect.page.title + (" (Directors only)" if effect.secret else "")
+        await self._notebook.write(note, title, merged(note.text, ours))
         await self._notebook.share(note, self._directors(), public=not effect.secret)
 
     async def reshare(self) -> None:

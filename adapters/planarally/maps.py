@@ -63,8 +63,12 @@ class Maps:
         self._doubted |= known
         return bool(known)
 
-    async def read_back(self) -> None:
-        for uuid in list(self._doubted):
+    @property
+    def doubted(self) -> frozenset[str]:
+        return frozenset(self._doubted)
+
+    async def read_back(self, only: frozenset[str] | None = None) -> None:
+        for uuid in self.doubted if only is None else self.doubted & only:
             self._doubted.remove(uuid)
             if uuid in self._board.here.pieces:
                 stored = await self._link.fetch("Shape.Get", uuid, Stored)

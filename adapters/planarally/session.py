@@ -152,6 +152,8 @@ class Session:
                 self._listener(event)
 
     def _later(self, job: Callable[..., Awaitable[None]], *values: object) -> None:
+        """After any drop that was heard before now, and ahead of any that is heard later."""
+        self._jobs.put_nowait(partial(self._maps.read_back, self._maps.doubted))
         self._jobs.put_nowait(partial(job, *values))
 
     def _hear(self, event: str, payload: Any) -> None:
@@ -227,9 +229,7 @@ class Session:
         if (user := self._board.user(str(member_id))) and user.director:
             await self._cards.announce(user)
 
-    async def _tell(self, event: Event) -> None:
-        """Report something said or rolled, after any drop that came before it."""
-        await self._maps.read_back()
+    def _tell(self, event: Event) -> None:
         self._report([event])
 
     async def _check_panels(self) -> None:

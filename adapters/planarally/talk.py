@@ -4,14 +4,13 @@ Only a panel proves who is speaking, so only a panel ever speaks for a Director.
 """
 
 import math
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from time import monotonic
 
 from msgspec.structs import replace
 
 from overland.adapters.effects import Button, Card, ShowCard
-from overland.adapters.events import Event, Rolled, Said, command_in
+from overland.adapters.events import Rolled, Said, command_in
 from overland.adapters.planarally import wire
 from overland.adapters.planarally.board import Board
 from overland.adapters.planarally.cards import Cards
@@ -19,6 +18,7 @@ from overland.adapters.planarally.commands import Commands
 from overland.adapters.planarally.dice import read_roll, throw
 from overland.adapters.planarally.link import Link
 from overland.adapters.planarally.notes import Notebook
+from overland.adapters.tabletop import Listener
 from overland.adapters.world import User
 from overland.rules.limits import MAX_COMMAND_LENGTH
 
@@ -41,7 +41,7 @@ class Talk:
     notebook: Notebook
     cards: Cards
     commands: Commands
-    tell: Callable[[Event], Awaitable[None]]
+    tell: Listener
     _asked_at: float = -math.inf
 
     async def chatted(self, line: wire.ChatLine) -> None:
@@ -49,7 +49,7 @@ class Talk:
         if text is None or user is None:
             return
         if not user.director:
-            await self.tell(Said(user, text))
+            self.tell(Said(user, text))
         elif len(text) <= MAX_COMMAND_LENGTH and monotonic() - self._asked_at > _ASKING_GAP:
             self._asked_at = monotonic()
             await self._ask_to_confirm(user, text or "help")
@@ -57,7 +57,7 @@ class Talk:
     async def rolled(self, roll: wire.DiceRoll) -> None:
         if (user := self._claiming(roll.player)) and (read := read_roll(roll.roll)):
             by = replace(user, director=False)
-            await self.tell(Rolled(by, *read, private=roll.share_with != "all"))
+            self.tell(Rolled(by, *read, private=roll.share_with != "all"))
 
     async def edited(self, edit: wire.NoteValue) -> None:
         kind, key = self.notebook.name_of(edit.uuid) or ("", "")
@@ -80,12 +80,12 @@ class Talk:
             if button and button.dice and said.litter:
                 total, roll = throw(button.dice)
                 rolled = Rolled(said.by, total, button.dice, "survival", button.blind, said.text)
-                await self.tell(replace(rolled, bookmark=said.bookmark))
+                self.tell(replace(rolled, bookmark=said.bookmark))
                 shown = wire.DiceRoll(said.by.name, roll, "dm" if button.blind else "all")
                 await self.link.call("Dice.Roll.Result", shown)
                 await self.cards.tidy(said.litter)
             else:
-                await self.tell(said)
+                self.tell(said)
             await self.cards.withdraw(f"confirm-{said.by.id}")
 
     def _claiming(self, name: str) -> User | None:
