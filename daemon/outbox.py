@@ -9,7 +9,7 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from overland.adapters.effects import SetClock, ShowCard, Tidy
+from overland.adapters.effects import Attend, SetClock, ShowCard, Tidy
 from overland.adapters.tabletop import LinkDownError, RefusedError, Tabletop
 from overland.daemon.store import Changes, Parcel, ShiftClock, Store, StoreError
 
@@ -119,7 +119,8 @@ class Outbox:
             self._refusals[number] += 1
             self._report(Undelivered(parcel, refusal))
         if latest := self._waiting.pop(number, None):  # unless it has been replaced meanwhile
-            if refusal is None or self._refusals[number] >= MAX_REFUSALS or type(parcel) is Tidy:
+            needless = isinstance(parcel, Tidy | Attend)
+            if refusal is None or self._refusals[number] >= MAX_REFUSALS or needless:
                 self._done.append(number)
             else:
                 self._aside[number] = latest

@@ -6,14 +6,14 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from overland.adapters.effects import Card, Draw, Figure, ShowCard, WritePage
+from overland.adapters.effects import Attend, Card, Draw, Figure, ShowCard, WritePage
 from overland.daemon.prompts import Question, open_question, with_ref
 from overland.daemon.state import Campaign, Company, Prompt, Trip
 from overland.daemon.store import Parcel
 from overland.daemon.travel.walking import held_by
 from overland.daemon.turn import Turn, edition_of
 from overland.daemon.wording import journal, journey_cards, marks
-from overland.rules.journey import Stage
+from overland.rules.journey import Stage, Walked
 
 View = ShowCard | Draw | WritePage
 
@@ -39,13 +39,13 @@ class Views:
                 views += _views_of(turn, company, was)
         if turn.abandoned:
             views += _abandoned(turn, turn.abandoned)
-        return [
-            parcel for parcel in (*turn.parcels, *views) if self._shown.get(parcel.key) != parcel
-        ]
+        # Attention comes first, so that no card asks for a roll or drag that would go unheard.
+        parcels = (_attention(turn), *turn.parcels, *views)
+        return [parcel for parcel in parcels if self._shown.get(parcel.key) != parcel]
 
     def remember(self, parcels: Iterable[Parcel]) -> None:
         for parcel in parcels:
-            if isinstance(parcel, View):
+            if isinstance(parcel, View | Attend):
                 self._shown.pop(parcel.key, None)
                 self._shown[parcel.key] = parcel
         for key in list(self._shown)[:-REMEMBERED]:
@@ -54,6 +54,16 @@ class Views:
     def forget(self, key: str | None = None) -> None:
         """Have one view, or all of them, sent again the next time it is worked out."""
         self._shown = {k: view for k, view in self._shown.items() if key not in (None, k)}
+
+
+def _attention(turn: Turn) -> Attend:
+    """Rolls matter between checks too, or this would have to be sent twice an hour."""
+    companies = turn.campaign.companies
+    tokens = (*(c.name for c in companies), *(c.token.id for c in companies if c.token))
+    stages = {company.stage for company in companies if company.active}
+    on_the_move = bool(stages - {Stage.HALTED, Stage.DUSK}) and not turn.table.in_combat()
+    rolls = on_the_move or Stage.CHECK in stages
+    return Attend("attention", None if turn.campaign.brush else tokens, rolls)
 
 
 def _views_of(turn: Turn, company: Company, was: Company) -> Iterator[View]:
@@ -112,7 +122,9 @@ def _progress(turn: Turn, company: Company, trip: Trip, was: Company) -> Iterato
     key = turn.key("arrival", trip.id)
     if announced:
         arrival = journey_cards.arrival_card(trip, turn.rules)
-        yield ShowCard(key, arrival, _audience(trip), edition_of(arrival))
+        # After an undo the party can arrive again in the very same way, and that is news too.
+        last_hour = max((e.id for e in entries if isinstance(e.fact, Walked)), default=0)
+        yield ShowCard(key, arrival, _audience(trip), str(last_hour))
     elif trip.buried and turn.undone and not (was.active and was.active.id == trip.id):
         yield ShowCard(key, Card("Undone", trip.party), _audience(trip), quiet=True)
 

@@ -13,13 +13,13 @@ from msgspec import Meta, Struct
 from overland.config.files import read_text
 from overland.rules.errors import InputError
 
-VERSION = 1
+VERSION = 2
 """Of the messages. Raise it when an older Mod would no longer do."""
 PORT = 20720
 MOD, EXTENSION = "overland-mod.js", "extension"
 
 _HERE = Path(__file__).parent
-_MOD_PARTS = ("seal", "sandbox", "records", "events", "handouts", "operations", "link")
+_MOD_PARTS = ("seal", "sandbox", "records", "attention", "events", "handouts", "operations", "link")
 _PAIRING = "pairing.json"
 _Secret = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from overland.adapters import effects, events
 from overland.adapters.roll20 import wire
@@ -86,6 +86,8 @@ class Roll20Table:
                 await self._draw(effect)
             case effects.WritePage():
                 await self._journal.write(self._open_link(), effect)
+            case effects.Attend():
+                await self._open_link().ask("attend", asdict(effect))
             # Roll20 has no clock to set, and a click leaves no message to tidy.
 
     def world_id(self) -> str:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from overland.adapters.effects import Card, Draw, PlaceToken, ShowCard, Tidy, WritePage
+from overland.adapters.effects import Attend, Card, Draw, PlaceToken, ShowCard, Tidy, WritePage
 from overland.adapters.events import (
     Changed,
     Connected,
@@ -128,7 +128,7 @@ def _look_again(turn: Turn) -> None:
 def _give_up(turn: Turn, failure: Undelivered) -> None:
     """Stop travel and tell the Director, unless that is the very thing that failed."""
     parcel = failure.parcel
-    if isinstance(parcel, Tidy):
+    if isinstance(parcel, Tidy | Attend):
         return
     news = f"Overland could not {_ATTEMPTS[type(parcel)]}. {failure.reason}"
     moving = [c for c in turn.campaign.companies if c.active and c.stage is not Stage.HALTED]

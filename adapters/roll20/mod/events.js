@@ -1,5 +1,5 @@
 // What people do: commands, rolls and drags, kept in `state` for a daemon that is away.
-/* global playerIsGM, later, memory, touch, wake */
+/* global playerIsGM, expectAnything, later, memory, rollMatters, tokenMatters, touch, wake */
 /* exported report, lastEvent, inHand, noticeMove, finishDrags, noticeChat */
 
 const EVENT_LETTERS = 40000; // all that are kept
@@ -50,6 +50,7 @@ function noticeMove(token, before) {
   const end = [Number(token.get("left")), Number(token.get("top"))];
   const lastmove = String(token.get("lastmove") || "");
   if (!token.get("name") || ![...from, ...end].every(Number.isFinite)) return;
+  if (!inHand(token.id) && !tokenMatters(token)) return;
 
   const begins = lastmove.split(",", 2).map(Number);
   const fresh = lastmove !== before.lastmove && begins.every((n, i) => Math.abs(n - from[i]) <= 1);
@@ -88,12 +89,13 @@ function noticeChat(message) {
     const selected = chosen.filter((item) => /^path/.test(item._type)).map((item) => item._id);
     const text = message.content.replace(/\s+/g, " ").slice(0, COMMAND_LETTERS);
     finishDrags();
+    expectAnything();
     report({ type: "command", by, text, selected });
     return true;
   }
   const roll = rollIn(message);
   const saved = JSON.stringify(roll);
-  if (roll && saved.length <= ROLL_LETTERS) {
+  if (roll && saved.length <= ROLL_LETTERS && rollMatters(roll)) {
     // Nothing documented says whether a Beacon roll was whispered, so none counts as public.
     const open = ["rollresult", "general", "emote", "desc"].includes(message.type);
     finishDrags();

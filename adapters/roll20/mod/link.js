@@ -2,6 +2,7 @@
 /* global Campaign, playerIsGM, sendChat, VERSION, KINDS, OPERATIONS */
 /* global allTold, every, flushPages, inHand, lastEvent, later, limits, listen, memory, noticeChat */
 /* global noticeHandoutGone, noticeMove, recheck, resend, seal, survey, takeChanges, touch, unseal */
+/* global attend, tokenMatters */
 /* exported say, wake */
 
 const INBOUND = /^!overland-link ([\w-]+)\s*$/;
@@ -68,7 +69,10 @@ function sendMessage(message, then) {
 function compose() {
   const current = link;
   const events = memory().events.filter((event) => event.number > link.after);
-  if (events.length && allTold()) recheck();
+  if (events.length && link.rechecked !== lastEvent()) {
+    link.rechecked = lastEvent();
+    recheck();
+  }
   const message = link.following ? takeChanges(limits.frame_size * 4) : { ours: [], theirs: [] };
   if (allTold() || !link.following) {
     if (events.length) link.after = lastEvent();
@@ -90,7 +94,7 @@ function doubt() {
   sendMessage({ doubt: true });
 }
 
-const HANDSHAKE = {
+const LINK_OPERATIONS = {
   async hello(settings) {
     Object.assign(limits, settings);
     // A player's id belongs to one game, and the oldest comes back if a crash loses `state`.
@@ -108,13 +112,15 @@ const HANDSHAKE = {
     resend(groups);
     Object.assign(asker, { after, following: true });
   },
+
+  attend: (wanted, asker) => attend(wanted, () => asker === link && !link.doubtedAt),
 };
 
 async function answer(asker, text) {
   if (asker !== link) return;
   try {
     const [name, details] = JSON.parse(text);
-    asker.reply = { value: await (HANDSHAKE[name] || OPERATIONS[name])(details, asker) };
+    asker.reply = { value: await (LINK_OPERATIONS[name] || OPERATIONS[name])(details, asker) };
   } catch (error) {
     asker.reply = { error: String(error.message) };
   }
@@ -162,8 +168,9 @@ listen("ready", () => {
   });
   listen("change:graphic", noticeMove);
   const watch = (event, kind) =>
-    listen(event, (object) => {
+    listen(event, (object, before) => {
       if (!link || inHand(object.id)) return; // a new position travels with its drag
+      if (kind === "graphic" && !tokenMatters(object, before)) return; // left for `recheck`
       touch(kind, object.id, true);
       wake();
     });

@@ -1,18 +1,10 @@
 // The fixed list of things that the daemon may ask for. Nothing received is ever run as code.
 /* global createObj, findObjs, getAttrByName, getObj, getSheetItem, playerIsGM */
-/* global checked, every, finishDrags, memory, pause, plainChat, say, touch, writePage */
+/* global checked, every, finishDrags, fold, memory, pause, plainChat, say, touch, writePage */
 /* exported OPERATIONS */
 
 const CARDS_REMEMBERED = 200;
 const SHEET_SECONDS = 6;
-
-function fold(name) {
-  const letters = String(name)
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .replace(/\u2019/g, "'");
-  return letters.toLowerCase().replace(/\s+/g, " ").trim();
-}
 
 const named = (kind, name) => every(kind).filter((item) => fold(item.get("name")) === fold(name));
 

@@ -128,11 +128,11 @@ function resend(groups) {
   }
 }
 
-/** No event tells of a token that another Mod moved, or of a GM who rejoined as a player. */
+/** Finds tokens that changed unwatched or that a Mod moved, and a GM who rejoined as a player. */
 function recheck() {
-  for (const kind of ["player", "graphic"]) {
-    for (const object of every(kind)) touch(kind, object.id, true);
-  }
+  const again = (kind, id) => stale.has(id) || touch(kind, id, true);
+  for (const kind of ["player", "graphic"]) for (const { id } of every(kind)) again(kind, id);
+  for (const [id, { kind }] of told) if (kind === "graphic") again(kind, id);
 }
 
 /** The records that differ from what the daemon has, up to about `room` letters of them. */

@@ -1,6 +1,6 @@
 // Safe use of the sandbox, where one uncaught error or bad value stops every Mod in the game.
 /* global log, on, state */
-/* exported memory, limits, listen, later, pause, checked, plainChat */
+/* exported memory, limits, listen, later, pause, checked, plainChat, fold */
 
 /** What outlives a restart. A crash may lose its last few seconds. */
 function memory() {
@@ -39,4 +39,13 @@ function plainChat(html) {
     throw new Error("a card held text that chat would act on");
   }
   return html;
+}
+
+/** Makes alike any two names that the daemon takes for the same. Upper case spells out a sharp s. */
+function fold(name) {
+  const letters = String(name)
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/\u2019/g, "'");
+  return letters.toLowerCase().toUpperCase().replace(/\s+/g, " ").trim();
 }
