@@ -55,8 +55,11 @@ class Loop:
         self._outbox = Outbox(store, table, self._enqueue)
         advisor = Advisor(ready=lambda: self._hear(Changed()))
         self._desk = Desk(config, table, store, self._outbox, Atlas(config), advisor)
-        self._bookmark = self._saved_bookmark = store.text("bookmark")
-        self._link = Link(table, self._hear, store.text("world"), self._bookmark)
+        world = store.text("world")
+        # Only the kind of tabletop that wrote a bookmark can read it. The link refuses any other.
+        legible = world is not None and world.startswith(f"{config.tabletop}:")
+        self._bookmark = self._saved_bookmark = store.text("bookmark") if legible else None
+        self._link = Link(table, self._hear, world, self._bookmark)
         self._views, self._gate = Views(), FloodGate()
         self._saved = (store.text("campaign") or "").encode() or _new_campaign(seed)
         self._campaign = _campaigns.decode(self._saved)

@@ -33,7 +33,9 @@ async def new(call: Call) -> None:
     company = _found(call.turn, call.rest)
     sheets = await call.turn.table.sheets(company.name, call.turn.settings.sheets)
     for sheet in sheets:
-        _read_into(_enlist(call.turn, company, sheet.name), sheet)
+        # A blank sheet that only stands for the party would be a member who cannot walk.
+        if sheet.speed or sheet.survival or fold(sheet.name) != fold(company.name):
+            _read_into(_enlist(call.turn, company, sheet.name), sheet)
     _show(call.turn, company)
 
 

@@ -9,16 +9,12 @@ from overland.adapters.registry import driver_named, tabletop_names
 
 
 @pytest.mark.parametrize("tabletop", tabletop_names())
-async def test_a_config_from_init_satisfies_doctor(tabletop, overland, monkeypatch, tmp_path):
+async def test_a_config_from_init_satisfies_doctor(tabletop, overland, tmp_path):
     driver = driver_named(tabletop)
-    async with import_module(f"tests.{tabletop}.rig").open_rig(tmp_path) as rig:
-
-        async def already_set_up(*_):
-            return rig.section[tabletop]
-
-        monkeypatch.setattr(driver, "set_up", already_set_up)
+    open_rig = import_module(f"tests.{tabletop}.rig").open_rig
+    async with open_rig(tmp_path) as rig, rig.setting_up(tmp_path) as answers:
         ayla = ["Ayla", "6", "4", "y", "Sam"]
-        typed = [driver.title, "The Company", *ayla, "", "", ""]
+        typed = [driver.title, *answers, "The Company", *ayla, "", "", ""]
         set_up = await asyncio.to_thread(overland, "init", typed=typed)
         checked = await asyncio.to_thread(overland, "doctor")
     assert (set_up.code, checked.code) == (0, 0), set_up.out + checked.out

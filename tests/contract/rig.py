@@ -33,10 +33,13 @@ class Rig(Protocol):
     lacks: frozenset[str]
     """What this tabletop cannot do at all: "clock", "card edits", "player buttons", "replay",
     "waypoints", "mover", "pause", "combat", "sheets", "roll tables", "blind rolls",
-    "button rolls"."""
+    "button rolls", "public card edits"."""
 
     def point(self, column, row):
         """A position in cells from the map's corner, as scene pixels."""
+
+    def setting_up(self, folder):
+        """An async context that yields the answers to the driver's `set_up`, and does its steps."""
 
     async def drag(self, user, token, *points):
         """Drag a token's centre through these scene pixels."""
@@ -54,6 +57,12 @@ class Rig(Protocol):
         """Have the next dice that a button rolls land on these faces."""
 
     async def draw_area(self, user, name, points): ...
+
+    async def hide(self, token):
+        """Hide a token from the players."""
+
+    async def use_hexes(self, layout):
+        """Give the scene hexes in "rows" or in "columns"."""
 
     async def edit_page(self, title, text):
         """Add text to a journal page, as the Director."""

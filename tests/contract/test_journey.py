@@ -1,35 +1,13 @@
 """A whole journey through the daemon."""
 
-import asyncio
 import math
-from contextlib import asynccontextmanager, suppress
 from itertools import count
 
 import pytest
 
-from overland.adapters.registry import driver_for
-from overland.daemon.service import Daemon
+from tests.contract.play import playing
 from tests.contract.rig import DIRECTOR, KIM, SAM
-from tests.contract.session import config_for
 from tests.waiting import eventually
-
-AYLA = {"name": "Ayla", "speed": 6, "survival": 4, "activities": ["navigate"], "player": SAM}
-
-
-@asynccontextmanager
-async def running(rig, folder):
-    """Yields the daemon's tabletop once it has loaded the world."""
-    party = [{"token": "The Company", "member": [AYLA]}]
-    config = config_for(rig, folder, party=party, travel={"pause": 0})
-    tabletop = driver_for(config).open(config)
-    task = asyncio.create_task(Daemon(config, tabletop, folder / "state", seed=1).run())
-    try:
-        await eventually(lambda: task.done() or tabletop.tokens())
-        yield tabletop
-    finally:
-        task.cancel()
-        with suppress(asyncio.CancelledError):
-            await task
 
 
 async def card_with(rig, user, *choices):
@@ -44,17 +22,17 @@ async def card_with(rig, user, *choices):
 
 async def test_drag_set_out_get_lost_restart_and_arrive(rig, tmp_path):
     fenwick, arrived = rig.point(10.5, 5.5), ("Reached Fenwick",)
-    async with running(rig, tmp_path) as tabletop:
-        start = tabletop.clock()
+    async with playing(rig, tmp_path) as play:
+        start = play.tabletop.clock()
         await rig.drag(SAM, "The Company", fenwick)
-        await card_with(rig, DIRECTOR, ("Fenwick", "10 km"))
+        await play.card("Fenwick", "10 km")
         assert await rig.cards(KIM) == []
         await rig.click(DIRECTOR, "Set out")
-        await card_with(rig, DIRECTOR, ("roll Survival",))
+        await play.card("roll Survival")
         await rig.roll(SAM, [1, 1], 10, 4)
-        await card_with(rig, DIRECTOR, ("The party is lost",))
+        await play.card("The party is lost")
 
-    async with running(rig, tmp_path) as tabletop:
+    async with playing(rig, tmp_path) as play:
         await rig.say(DIRECTOR, "!travel direction north")
         for hour in count(2):
             if await card_with(rig, DIRECTOR, ("roll Survival", f"our {hour}"), arrived) == arrived:
@@ -74,4 +52,4 @@ async def test_drag_set_out_get_lost_restart_and_arrive(rig, tmp_path):
         assert page.count("rolled 6") == 1
         if "clock" not in rig.lacks:
             seconds = pytest.approx(3600 * (1 + math.hypot(6.5, 1.5) / 3), abs=1)
-            await eventually(lambda: tabletop.clock() - start == seconds)
+            await eventually(lambda: play.tabletop.clock() - start == seconds)

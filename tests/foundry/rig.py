@@ -1,7 +1,7 @@
 """The contract's table, on the practice table's server."""
 
 import os
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from unittest import mock
 
 from overland.adapters.practice.release import VERSIONS
@@ -39,6 +39,9 @@ class FoundryRig:
     def point(self, column, row):
         return 100 * column, 100 * row
 
+    def setting_up(self, folder):
+        return nullcontext([self.table.url, "Overland"])
+
     async def drag(self, user, token, *points):
         await (await self._seat(user)).drag(token, *points)
 
@@ -60,6 +63,14 @@ class FoundryRig:
         seat = self.seats[user]
         area = worlds.drawing(name, *points, author=user, fillType=1)
         await seat.create("Drawing", area, seat.scene)
+
+    async def hide(self, token):
+        hidden = {"_id": self.gm.token(token)["_id"], "hidden": True}
+        await self.gm.update("Token", hidden, self.gm.scene)
+
+    async def use_hexes(self, layout):
+        grid = {"type": 2 if layout == "rows" else 4}
+        await self.gm.update("Scene", {"_id": self.gm.scene.removeprefix("Scene."), "grid": grid})
 
     async def edit_page(self, title, text):
         await (await self._seat(DIRECTOR)).edit_page(title, text)

@@ -99,7 +99,7 @@ class Wire:
 class PlanarAllyRig:
     lacks = frozenset(
         {"clock", "player buttons", "replay", "waypoints", "mover", "pause"}
-        | {"roll tables", "sheets"}
+        | {"roll tables", "sheets", "public card edits"}
     )
 
     def __init__(self, url, standin):
@@ -224,6 +224,11 @@ class PlanarAllyRig:
     def point(self, column, row):
         return column * CELL, row * CELL
 
+    @asynccontextmanager
+    async def setting_up(self, folder):
+        await self.set_role(OVERLAND, 0)
+        yield [self.url, DIRECTOR, PASSWORD, self.campaign, ""]
+
     async def drag(self, user, token, *points):
         for point in points:
             await self.move(user, token, point, temporary=True)
@@ -253,6 +258,14 @@ class PlanarAllyRig:
 
     async def draw_area(self, user, name, points):
         await self.add(polygon(name, list(points)), "map" if user == DIRECTOR else "tokens", user)
+
+    async def hide(self, token):
+        moved = {"uuids": [self.ids[token]], "floor": "ground", "layer": "dm"}
+        await self.director.call("Shapes.Layer.Change", moved)
+
+    async def use_hexes(self, layout):
+        grid = {"grid_type": "POINTY_HEX" if layout == "rows" else "FLAT_HEX"}
+        await self.director.call("Location.Options.Set", {"options": grid})
 
     async def edit_page(self, title, text):
         page = next(note for note in await self.notes(DIRECTOR) if note["title"] == title)

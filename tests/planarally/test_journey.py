@@ -5,39 +5,19 @@ OVERLAND_PLANARALLY_URL=http://127.0.0.1:8000 pytest tests/planarally/test_journ
 That makes four accounts with a known password, so use a server of your own that holds no games.
 """
 
-import asyncio
-from contextlib import asynccontextmanager
-
 import pytest
 
-from overland.adapters.registry import driver_for
-from overland.daemon.service import Daemon
+from tests.contract.play import playing
 from tests.contract.rig import DIRECTOR, KIM, SAM
 from tests.planarally.rig import REAL_URL, open_rig
-from tests.planarally.seat import config_for
 from tests.waiting import eventually
 
 PARTY = "The Company"
 AYLA = {"name": "Ayla", "speed": 6, "trained": True, "activities": ["navigate"], "player": SAM}
 
 
-@asynccontextmanager
-async def running(rig, state):
-    config = config_for(rig, travel={"pause": 0}, party=[{"token": PARTY, "member": [AYLA]}])
-    daemon = asyncio.create_task(Daemon(config, driver_for(config).open(config), state, 1).run())
-    try:
-        yield
-    finally:
-        daemon.cancel()
-        with pytest.raises(asyncio.CancelledError):
-            await daemon
-
-
-async def card_saying(rig, user, *words):
-    async def found():
-        return [it for it in await rig.cards(user) if all(word in it.text for word in words)]
-
-    return (await eventually(found))[-1]
+def running(rig, folder):
+    return playing(rig, folder, {"party": [{"token": PARTY, "member": [AYLA]}]})
 
 
 @pytest.mark.parametrize("real", [False, True], ids=["stand-in", "real server"])
@@ -46,24 +26,24 @@ async def test_a_journey_with_a_lost_hour_a_cut_link_and_a_restart(real, tmp_pat
         pytest.skip("OVERLAND_PLANARALLY_URL is not set")
     async with open_rig(url=REAL_URL if real else None) as rig:
         fenwick = rig.point(10.5, 5.5)
-        async with running(rig, tmp_path):
+        async with running(rig, tmp_path) as play:
             await eventually(lambda: rig.panel(DIRECTOR))
             await rig.say(DIRECTOR, "!travel status")
-            await card_saying(rig, DIRECTOR, PARTY)
+            await play.card(PARTY)
             await rig.drag(SAM, PARTY, rig.point(5, 5), fenwick)
-            await card_saying(rig, DIRECTOR, "To Fenwick", "Set out")
+            await play.card("To Fenwick", "Set out")
             assert await rig.cards(SAM) == []
 
             await rig.chat(SAM, "!travel go", author=DIRECTOR)
-            await card_saying(rig, DIRECTOR, "Was this you?")
+            await play.card("Was this you?")
             await rig.click(DIRECTOR, "Set out")
-            await card_saying(rig, SAM, "Ayla, roll Survival", "Roll 2d10")
+            await play.card("Ayla, roll Survival", "Roll 2d10", user=SAM)
             await rig.roll(KIM, [10, 10], 10)
             await rig.roll(SAM, [1, 1], 10)
-            await card_saying(rig, DIRECTOR, "The party is lost", "Complete Failure")
+            await play.card("The party is lost", "Complete Failure")
 
         await rig.click(DIRECTOR, "N")
-        async with running(rig, tmp_path):
+        async with running(rig, tmp_path) as play:
 
             async def strayed():
                 return any("north" in figure for figure in await rig.figures(KIM))
@@ -71,7 +51,7 @@ async def test_a_journey_with_a_lost_hour_a_cut_link_and_a_restart(real, tmp_pat
             await eventually(strayed)
             assert (await rig.token_at(PARTY))[1] < fenwick[1] - 10
 
-            await card_saying(rig, SAM, "roll Survival", "Roll 2d10")
+            await play.card("roll Survival", "Roll 2d10", user=SAM)
             await rig.drop_link()
             await rig.say(DIRECTOR, "!travel note They heard wolves.")
             await eventually(lambda: contains(rig.pages(KIM), "They heard wolves."))

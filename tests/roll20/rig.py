@@ -8,10 +8,11 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from selectolax.lexbor import LexborHTMLParser
 
 from overland.adapters.roll20.pairing import MOD, new_pairing, write_kit
-from overland.adapters.roll20.settings import Roll20Settings
+from overland.adapters.roll20.settings import FOLDER, Roll20Settings
 from overland.config.settings import build_config
 from tests.contract.rig import DIRECTOR, KIM, SAM, Shown
 from tests.roll20.game import Tab, open_game, running
+from tests.waiting import eventually
 
 CELL = 70
 QUICK = {"frames_per_second": 1000, "handout_pause": 0}
@@ -19,6 +20,11 @@ QUICK = {"frames_per_second": 1000, "handout_pause": 0}
 
 def text_of(html):
     return " ".join(LexborHTMLParser(html).text(separator=" ").split())
+
+
+def spare_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return spare.getsockname()[1]
 
 
 def can_read(message, player, director):
@@ -59,8 +65,7 @@ class Roll20Rig:
         for name, cell in ("The Company", (0.5, 5.5)), ("Wolf", (18.5, 8.5)):
             self.ids[name] = await self.add_token(name, self.point(*cell))
 
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            write_kit(self.folder, new_pairing(spare.getsockname()[1]))
+        write_kit(self.folder, new_pairing(spare_port()))
         await game.restart((self.folder / MOD).read_text("utf-8"))
         self.tab = Tab(game, self.ids[DIRECTOR], self.folder)
 
@@ -82,6 +87,18 @@ class Roll20Rig:
 
     def point(self, column, row):
         return column * CELL, row * CELL
+
+    @asynccontextmanager
+    async def setting_up(self, folder):
+        kit = folder / FOLDER
+
+        async def install():
+            await eventually((kit / "pairing.json").exists)  # written after the Mod
+            await self.game.restart((kit / MOD).read_text("utf-8"))
+            await Tab(self.game, self.ids[DIRECTOR], kit).run()
+
+        async with running(install()):
+            yield [spare_port(), ""]
 
     async def drag(self, user, token, *points):
         start = await self.token_at(token)
@@ -110,6 +127,12 @@ class Roll20Rig:
         middle = [sum(axis) / len(points) for axis in zip(*points, strict=True)]
         both = self.draw([*points, points[0]], **look), self.label(name, middle, notes)
         self.ids[name], _ = await asyncio.gather(*both)
+
+    async def hide(self, token):
+        await self.game.change(self.ids[token], layer="gmlayer")
+
+    async def use_hexes(self, layout):
+        await self.game.change(self.page, grid_type="hex" if layout == "rows" else "hexr")
 
     async def handout(self, title):
         (found,) = (h for h in await self.game.find("handout") if _title(h) == title)

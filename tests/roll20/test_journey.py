@@ -6,19 +6,20 @@ from contextlib import asynccontextmanager
 
 import tomlkit
 
+from tests.contract.play import playing
 from tests.contract.rig import DIRECTOR, KIM, SAM
 from tests.roll20.browser import open_browser
 from tests.roll20.rig import open_rig
 from tests.waiting import eventually
 
 AYLA = {"name": "Ayla", "speed": 6, "trained": True, "activities": ["navigate"], "player": SAM}
-TRAVEL = {"travel": {"pause": 0}, "party": [{"token": "The Company", "member": [AYLA]}]}
+PARTY = {"party": [{"token": "The Company", "member": [AYLA]}]}
 
 
 @asynccontextmanager
 async def daemon(rig):
     """It is always killed outright, never asked to stop."""
-    rig.path.write_text(tomlkit.dumps(rig.section | TRAVEL), "utf-8")
+    rig.path.write_text(tomlkit.dumps(rig.section | PARTY | {"travel": {"pause": 0}}), "utf-8")
     command = "-m", "overland.daemon", "run", "--config", rig.path, "--state", rig.folder / "state"
     process = await asyncio.create_subprocess_exec(sys.executable, *command)
     try:
@@ -60,7 +61,7 @@ async def outcome(rig):
 
 
 async def test_a_journey_ends_the_same_through_a_reload_a_kill_and_a_restart(tmp_path, chromium):
-    async with open_rig(tmp_path / "calm") as rig, daemon(rig):
+    async with open_rig(tmp_path / "calm") as rig, playing(rig, tmp_path, PARTY):
         await propose(rig)
         await rig.click(DIRECTOR, "Set out")
         await check(rig, 1, [9, 5])
