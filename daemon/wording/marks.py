@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import product
+from itertools import count, product, takewhile
 
 from overland.adapters.effects import Figure, Label, Line
 from overland.daemon.state import Entry, Trip
@@ -54,7 +54,9 @@ def truth_marks(
     """Where a party that is lost without knowing has really gone."""
     ring = tuple(ahead(at, bearing, trip.cell / 5) for bearing in range(0, 361, 30))
     lettering = _Lettering(trip, drawn)
-    words = lettering.beside([at], f"{trip.party} is really here", TRUTH, (180, 0, 90, 270))
+    words = lettering.beside(
+        [at], f"{trip.party} is really here", TRUTH, (180, 0, 90, 270), vital=True
+    )
     hours = [(entry, walked.hour) for entry, walked in _split(entries)[1]]
     return Line(ring, TRUTH, _stroke(trip.cell)), *words, *_tracks(trip, hours, TRUTH, lettering)
 
@@ -69,11 +71,12 @@ class _Lettering:
         self._taken = [token_and_name, *(_box(one) for one in drawn if isinstance(one, Label))]
 
     def beside(
-        self, spots: Sequence[Point], text: str, colour: str, sides: Sequence[float]
+        self, spots: Sequence[Point], text: str, colour: str, sides: Sequence[float], vital: bool
     ) -> list[Label]:
-        """A label by the first spot and side with room. If none has any, there is no label."""
+        """A label at the nearest place with room. Only a vital one goes far off to find it."""
         _, _, half_width, half_height = _box(Label((0, 0), text, colour, self._size))
-        for gap, at, bearing in product((0.6, 2, 3.5, 5), spots, sides):
+        gaps = takewhile(lambda gap: vital or gap < 5, count(0.6, 1.4))
+        for gap, at, bearing in (place for g in gaps for place in product([g], spots, sides)):
             dx, dy = ahead((0, 0), bearing, 1)
             reach = abs(dx) * half_width + abs(dy) * half_height + gap * self._size
             label = Label(ahead(at, bearing, reach), text, colour, self._size)
@@ -126,7 +129,10 @@ def _tracks(
         if hour.bearing is not None:
             strays.append((path[-2], path[-1], hour))
     # The latest has first claim on room for its words.
-    arrows = [_arrow(*stray, trip.cell, lettering) for stray in reversed(strays)]
+    arrows = [
+        _arrow(*stray, trip.cell, lettering, latest=stray is strays[-1])
+        for stray in reversed(strays)
+    ]
     drawn = (Line(tuple(line), colour, _stroke(trip.cell)) for line in lines if len(line) > 1)
     return (*drawn, *(figure for arrow in reversed(arrows) for figure in arrow))
 
@@ -144,12 +150,12 @@ def _extend(line: list[Point], point: Point) -> None:
 
 
 def _arrow(
-    start: Point, end: Point, hour: Hour, cell: float, lettering: _Lettering
+    start: Point, end: Point, hour: Hour, cell: float, lettering: _Lettering, latest: bool
 ) -> tuple[Figure, ...]:
     bearing = hour.bearing or 0
     tip = ahead(start, bearing, max(math.dist(start, end), cell / 4))
     left, right = (ahead(tip, bearing + turn, cell / 5) for turn in (-150, 150))
     sides = (bearing - 90, bearing + 90)
     spots = [between(start, tip, share) for share in (0.5, 0.25, 0.75, 0)]
-    words = lettering.beside(spots, phrases.strayed(hour), LOST, sides)
+    words = lettering.beside(spots, phrases.strayed(hour), LOST, sides, vital=latest)
     return Line((start, tip, left, tip, right), LOST, _stroke(cell)), *words

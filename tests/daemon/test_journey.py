@@ -7,6 +7,7 @@ from itertools import combinations
 import pytest
 
 from overland.adapters.foundry.scenes import read_scene_file
+from overland.rules.plane import COMPASS
 from tests.daemon.game import (
     AYLA,
     BROM,
@@ -139,6 +140,17 @@ async def test_a_lost_party_strays_where_the_director_says(woods, command, ends,
     assert label in woods.labels(woods.kim)
     assert label in woods.journal(woods.kim)
     assert [ends, FENWICK] in woods.lines()
+
+
+@pytest.mark.parametrize("km_per_cell", [1, 10])
+async def test_the_latest_stray_is_always_named_on_the_map(play, km_per_cell):
+    grid = {"type": 1, "size": 100, "distance": km_per_cell, "units": "km"}
+    game = await play(world_with(marches(grid=grid, tokens=[worlds.token(COMPANY, 750, 550)])))
+    await game.set_out((1250, 950))
+    for way in COMPASS:
+        await game.roll(LOST)
+        await game.ask(f"direction {way}")
+        assert f"Lost: {way}" in game.labels()
 
 
 async def test_words_on_the_map_keep_clear_of_each_other(woods):
