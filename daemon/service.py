@@ -233,7 +233,7 @@ class Loop:
                 self._drops = 0
             case Said() if stimulus.by.director:
                 self._stalled, self._drops = False, 0
-                if stimulus.text.casefold().split()[:1] == ["go"]:
+                if turn.retry:
                     self._outbox.retry()
             case Said() | Rolled() if turn.logged:
                 self._gate.excuse(stimulus)

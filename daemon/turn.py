@@ -56,6 +56,8 @@ class Turn:
         """For each company whose prompt was answered, what its card should now say."""
         self.redraw = False
         """The views may be stale although no company changed."""
+        self.retry = False
+        """Send again whatever the tabletop refused."""
         self.breather: float | None = None
         """Seconds for the table to watch before anything happens by itself."""
 

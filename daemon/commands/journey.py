@@ -62,7 +62,9 @@ def _place(call: Call, own: Token) -> Point:
 @command("go", "director", "Set out, or go on")
 async def go(call: Call) -> None:
     turn = call.turn
-    if turn.desk.outbox.owes and not any(map(_can_go, turn.campaign.companies)):
+    turn.retry = turn.desk.outbox.owes
+    movable = (_can_go(c) and c.stage is not Stage.CHECK for c in turn.campaign.companies)
+    if turn.retry and not any(movable):
         turn.tell(Card("Trying again", lines=("What was refused is being sent again.",)))
         return
     company = call.company(_can_go, NO_PLAN)
