@@ -1,10 +1,15 @@
-"""Forecasts against seeded runs of the real journey: `python -m benchmarks.odds [SCENE...]`."""
+"""Forecasts against seeded runs of the real journey: `python -m benchmarks.odds [SCENE...]`.
+
+By default each route is played for 10,000 hours in all, which is 100 to 10,000 journeys, and the
+whole takes about a minute. Few journeys give noisy figures: the full test is `--runs 10000`, which
+takes about twenty minutes.
+"""
 
 import argparse
 import json
 import time
 import timeit
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -18,8 +23,9 @@ from overland.adapters.foundry.scenes import read_export
 from overland.config.rulebook import load_rules
 from overland.config.settings import build_config
 from overland.daemon.atlas import read_scene
-from overland.rules.forecast import forecast
+from overland.rules.forecast import Forecast, forecast, refine
 from overland.rules.journey import Journey, Policy, Walked
+from overland.rules.outlines import Floats
 from overland.rules.party import Activity, Member, Pace, Party
 from overland.rules.plane import Route, ahead, length
 from overland.rules.routing import way_round
@@ -29,6 +35,7 @@ from overland.rules.trek import Trek, survey_route
 
 CONFIG = build_config({}, Path("overland.toml"), ())
 TOLERANCE = 0.05
+HOURS = 10_000
 
 
 class Case(NamedTuple):
@@ -124,25 +131,59 @@ def cases_on(name: str, document: maps.Document, dice: Random) -> Iterator[tuple
     yield f"{name}: a fastest route", Case(terrain, pace, route)
 
 
-def played(case: Case, runs: int, seed: int) -> tuple[float, float, float]:
-    """The median and 90th percentile of the hours, and the share of journeys that got lost."""
+def played(case: Case, runs: int, seed: int) -> Floats:
+    """For each real journey: its hours, and whether it got lost."""
     trek = Trek(case.terrain, case.pace, Policy(), Random(seed))
-    hours, lost = [], 0
+    journeys = []
     for _ in range(runs):
         outcomes = list(trek.run(Journey(case.route[0], case.route[1:])))
         if not outcomes[-1].journey.over:
             raise RuntimeError(outcomes[-1].journey.reason)
         walked = [f.hour for outcome in outcomes for f in outcome.facts if isinstance(f, Walked)]
-        hours.append(sum(hour.minutes for hour in walked) / 60)
-        lost += any(hour.bearing is not None for hour in walked)
-    median, p90 = np.quantile(hours, (0.5, 0.9), method="inverted_cdf")
-    return median, p90, lost / runs
+        lost = any(hour.bearing is not None for hour in walked)
+        journeys.append((sum(hour.minutes for hour in walked) / 60, lost))
+    return np.array(journeys)
+
+
+def figures(journeys: Floats) -> Floats:
+    """The median and 90th percentile of the hours, and the share of journeys that got lost."""
+    hours, lost = journeys.T
+    return np.append(np.quantile(hours, (0.5, 0.9), method="inverted_cdf"), lost.mean())
+
+
+def timed(work: Callable[[], Forecast], repeat: int) -> tuple[Forecast, float]:
+    """The forecast, and its median milliseconds of CPU time."""
+    odds = work()
+    spent = timeit.repeat(work, timer=time.process_time, number=1, repeat=repeat)
+    return odds, float(np.median(spent)) * 1000
+
+
+def compare(name: str, case: Case, runs: int | None, seed: int) -> tuple[bool, bool]:
+    """Print a row. Is the forecast within tolerance, and is it once chance is allowed for?"""
+    stretches = survey_route(case.terrain, case.route)
+    quick, quick_ms = timed(partial(forecast, *case, stretches), 11)
+    refined, refined_ms = timed(partial(refine, quick, *case, stretches), 1)
+    journeys = played(case, runs or int(np.clip(HOURS / refined.mean, 100, 10_000)), seed)
+    real = figures(journeys)
+    scale = np.maximum(real, 1e-9)
+    resampled = np.random.default_rng(seed).choice(journeys, (100, len(journeys)))
+    noise = 2 * np.std([figures(sample) for sample in resampled], axis=0) / scale
+    first, ours = (np.array([f.median, f.p90, f.lost_chance]) for f in (quick, refined))
+    first_errors, errors = abs(first - real) / scale, abs(ours - real) / scale
+    pairs = " | ".join(f"{a:.3f} / {b:.3f}" for a, b in zip(ours, real, strict=True))
+    print(
+        f"| {name} | {len(journeys):,} | {pairs} | {errors.max():.1%} "
+        f"| {noise[errors.argmax()]:.1%} | {refined_ms:.0f} "
+        f"| {first_errors.max():.1%} | {quick_ms:.1f} |",
+        flush=True,
+    )
+    return all(errors <= TOLERANCE), all(errors <= TOLERANCE + noise)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", type=Path, help="Foundry scene exports with notes")
-    parser.add_argument("--runs", type=int, default=10_000)
+    parser.add_argument("--runs", type=int, help="journeys to play on every route")
     parser.add_argument("--seed", type=int, default=Random().randrange(10**6))
     parser.add_argument("--only", default="", help="run the routes whose name has this in it")
     options = parser.parse_args()
@@ -152,24 +193,20 @@ def main() -> None:
     for name, document in documents.items():
         cases.update(cases_on(name, document, Random(options.seed)))
 
-    print(f"Seed {options.seed}. Each pair is the forecast / {options.runs:,} runs.\n")
     print(
-        "| Route | Median (h) | p90 (h) | Lost | Worst error | Forecast (ms) |" + "\n|" + "---|" * 6
+        f"Seed {options.seed}. Each pair is the refined forecast / real journeys. "
+        "Noise is two standard errors of the real figure that is missed by most.\n\n"
+        "| Route | Runs | Median (h) | p90 (h) | Lost | Worst error | Noise | Refining (ms) "
+        "| Quick forecast's error | Quick (ms) |\n|" + "---|" * 10
     )
-    errors = []
-    for name, case in cases.items():
-        if options.only in name:
-            work = partial(forecast, *case, survey_route(case.terrain, case.route))
-            odds = work()
-            spent = np.median(timeit.repeat(work, timer=time.process_time, number=1, repeat=21))
-            real = played(case, options.runs, options.seed)
-            pairs = list(zip((odds.median, odds.p90, odds.lost_chance), real, strict=True))
-            error = max(abs(ours - seen) / (max(seen, 1e-9)) for ours, seen in pairs)
-            errors.append(error)
-            cells = " | ".join(f"{ours:.3f} / {seen:.3f}" for ours, seen in pairs)
-            print(f"| {name} | {cells} | {error:.1%} | {spent * 1000:.2f} |", flush=True)
+    marks = [
+        compare(name, case, options.runs, options.seed)
+        for name, case in cases.items()
+        if options.only in name
+    ]
     print(
-        f"\n{sum(error <= TOLERANCE for error in errors)} of {len(errors)} within {TOLERANCE:.0%}."
+        f"\n{sum(strict for strict, _ in marks)} of {len(marks)} within {TOLERANCE:.0%}, "
+        f"and {sum(allowed for _, allowed in marks)} once noise is allowed for."
     )
 
 

@@ -1,6 +1,7 @@
-"""Looks for better routes and roles in a worker thread, while play goes on."""
+"""Looks for better routes, roles and odds in a worker thread, while play goes on."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,12 +12,15 @@ from overland.rules.plane import Route
 from overland.rules.trek import survey_route
 
 if TYPE_CHECKING:
+    from overland.rules.forecast import Forecast
     from overland.rules.terrain import TerrainMap
 
 SETTLE = 0.3
 """Seconds to let a drag finish before second-guessing it."""
 WORTH_SAYING = 0.05
 """The share of a journey's time that a better route must save."""
+WORTH_CORRECTING = 0.02
+"""The share by which a time on the card must be out."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Advice:
     """The hours it saves, if that is worth saying."""
     roles: Party | None = None
     roles_save: float = 0.0
+    odds: "Forecast | None" = None
+    """The plan's odds, if a closer look has changed them."""
 
 
 class Advisor:
@@ -72,7 +78,7 @@ class Advisor:
 
 
 def _think(question: Question, pace: Pace) -> Advice:
-    from overland.rules.forecast import better_roles, forecast
+    from overland.rules.forecast import better_roles, forecast, refine
     from overland.rules.routing import fastest
 
     terrain = question.terrain
@@ -86,7 +92,9 @@ def _think(question: Question, pace: Pace) -> Advice:
         stretches = survey_route(terrain, route)
     except InputError:
         return Advice(best)
-    hours = forecast(terrain, pace, route, stretches).mean
+    quick = forecast(terrain, pace, route, stretches)
+    odds, hours = refine(quick, terrain, pace, route, stretches), quick.mean
+    times = (quick.median, odds.median), (quick.p90, odds.p90)
     saves = hours - forecast(terrain, pace, best, best_stretches).mean
     roles, with_roles = better_roles(terrain, pace, route, stretches) or (None, None)
     return Advice(
@@ -94,4 +102,5 @@ def _think(question: Question, pace: Pace) -> Advice:
         saves=saves if len(best) > 1 and saves > max(WORTH_SAYING * hours, 1 / 6) else 0.0,
         roles=roles,
         roles_save=hours - with_roles.mean if with_roles else 0.0,
+        odds=None if all(math.isclose(*pair, rel_tol=WORTH_CORRECTING) for pair in times) else odds,
     )

@@ -68,7 +68,7 @@ def _about_plan(turn: Turn, company: Company, plan: Plan) -> Question:
                 raise InputError(found.problem)
             route = found.route
         stretches = survey_route(reading.terrain, route)
-        odds = forecast(reading.terrain, pace, route, stretches)
+        odds = (found and found.odds) or forecast(reading.terrain, pace, route, stretches)
         day_hours = turn.settings.travel.day_hours
         card = plan_card.plan_card(
             title, subtitle, stretches, odds, pace, day_hours, found, plan.fastest

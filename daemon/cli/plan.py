@@ -34,13 +34,14 @@ def command(
     # These load slowly, and neither --help nor a mistyped name should wait for them.
     from overland.daemon.advisor import Advice
     from overland.daemon.wording.plan_card import plan_card
-    from overland.rules.forecast import better_roles, forecast
+    from overland.rules.forecast import better_roles, forecast, refine
     from overland.rules.routing import fastest
 
     terrain = reading.terrain
     route = fastest(terrain, pace, *ends)
     stretches = survey_route(terrain, route)
-    odds = forecast(terrain, pace, route, stretches)
+    quick = forecast(terrain, pace, route, stretches)
+    odds = refine(quick, terrain, pace, route, stretches)
     if picture:
         from overland.daemon.picture import draw_map
 
@@ -56,8 +57,8 @@ def command(
         typer.echo(json.dumps(report))
         return
 
-    roles, faster = better_roles(terrain, pace, route, stretches) or (None, odds)
-    advice = Advice(roles=roles, roles_save=odds.mean - faster.mean)
+    roles, faster = better_roles(terrain, pace, route, stretches) or (None, quick)
+    advice = Advice(roles=roles, roles_save=quick.mean - faster.mean)
     day = config.settings.travel.day_hours
     card = plan_card(f"{start} to {goal}", "", stretches, odds, pace, day, advice, True)
     width = max(len(label) for label, _ in card.rows)

@@ -70,9 +70,13 @@ class Country:
         surfaces = [(OPEN, None) if each == (IMPASSABLE, None) else each for each in surfaces]
         km = np.where(self._water, _ROUND_WATER, 1) * terrain.km_per_px
         self._hours = np.array([hours_per_km(pace, *surface) for surface in surfaces]) * km
-        rates = [[pace.km_per_hour(*surface, r) for surface in surfaces] for r in ON_COURSE]
-        self.speeds: Floats = np.maximum(rates / km, STANDSTILL)
+        self._pace, self._surfaces, self._km = pace, surfaces, km
+
+    def speeds(self) -> Floats:
         """Pixels an hour, by result and by surface."""
+        rates = [[self._pace.km_per_hour(*each, r) for each in self._surfaces] for r in ON_COURSE]
+        speeds: Floats = np.maximum(np.array(rates) / self._km, STANDSTILL)
+        return speeds
 
     def stray(self, starts: Spots, headings: Spots, hours: Floats) -> Spots:
         """Where parties end up after so many hours lost."""
@@ -123,6 +127,16 @@ class Country:
             barred[cut] = bars[first, np.arange(len(cut))]
             shares[cut] = before + part * ~barred[cut]
         return shares, barred
+
+    def across_borders(self, spots: Spots) -> Spots:
+        """The points of a line, each moved on over any border that the raster puts just ahead.
+
+        A party held up at the edge of a marsh is in it, even if it strays along that edge.
+        """
+        starts, steps = spots[:-1], np.exp(1j * np.angle(np.diff(spots))) * 3 * self._raster.cell
+        sectors = np.zeros(len(starts), np.uint16)
+        shares, _ = self.unchanged(starts, steps, sectors, self.surface_at(starts, sectors))
+        return np.append(starts + steps * (shares % 1), spots[-1])
 
     def surface_at(self, points: Spots, sectors: NDArray[np.uint16]) -> NDArray[np.uint8]:
         """The surface that a party is on at each point. With no sector, it follows no way."""

@@ -58,8 +58,10 @@ class _Walkers:
     def __init__(self, course: Course, country: Country, count: int) -> None:
         self._course, self._country = course, country
         self._dice = np.random.default_rng(0)  # the same journey always gets the same forecast
-        self._speeds = country.speeds[[*range(_LOST), *[_SUCCESS] * len(HEADINGS)]]
-        self._slowness = np.append(1 / (course.odds @ country.speeds + STANDSTILL), 0)
+        self._spots = country.across_borders(course.spots)
+        speeds = country.speeds()
+        self._speeds = speeds[[*range(_LOST), *[_SUCCESS] * len(HEADINGS)]]
+        self._slowness = np.append(1 / (course.odds @ speeds + STANDSTILL), 0)
 
         # Only the results that move a walker are rolled: its idle hours are counted in one go.
         # There is a column for each surface, and a last one for the route, where all are rolled.
@@ -126,7 +128,7 @@ class _Walkers:
         self._result[who[~strays]] = _SUCCESS
         who, leaves = who[strays], leaves[strays]
         self._goal[who] = goal = course.legs[course.stretch_at(leaves) - 1] + 1
-        self._at[who] = np.interp(leaves, course.edges[1:], course.spots)
+        self._at[who] = np.interp(leaves, course.edges[1:], self._spots)
         self._place[who] = course.edges[1 + np.searchsorted(course.legs, goal)]
         self._left[who], self._straying[who] = left[strays], True
 

@@ -1,4 +1,4 @@
-"""The time of a journey on which the party may drift far from its route.
+"""A quick estimate for a journey on which the party may drift far from its route.
 
 Every party passes through every waypoint, so the legs are independent. On each, a fixed spread of
 wanderers walks the real country from one loss to the next. The checks between are not rolled: they
@@ -12,11 +12,11 @@ from overland.rules.forecast.course import Course
 from overland.rules.outlines import Floats, Ints
 from overland.rules.raster import runs_of
 
-_WANDERERS = (96, 480)
-_EFFORT = 1_500
+_WANDERERS = (64, 160)
+_EFFORT = 400
 """The losses to walk in all. The more each wanderer has, the more alike they all fare."""
 _FEWEST = 4
-_JOURNEYS = 3_000
+_JOURNEYS = 1_500
 _MOST_SUMMED = 200_000
 _STEPS = 32
 _SIGHT = 4

@@ -4,7 +4,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from overland.rules.forecast import forecast
+from overland.rules.forecast import forecast, refine
 from overland.rules.routing import way_round
 from overland.rules.terrain import Feature, TerrainMap
 from overland.rules.trek import survey_route
@@ -41,6 +41,8 @@ def test_a_route_can_be_walked_and_forecast(features, default, start, goal):
         assert any(stretch.blocked for stretch in terrain.survey((start, goal)))
         return
     assert (route[0], route[-1]) == (start, goal)
-    odds = forecast(terrain, pace, route, survey_route(terrain, route))
-    assert odds.p90 >= odds.median >= odds.plain * 0.5
-    assert 0 <= odds.lost_chance <= 1
+    journey = terrain, pace, route, survey_route(terrain, route)
+    quick = forecast(*journey)
+    for odds in (quick, refine(quick, *journey)):
+        assert odds.p90 >= odds.median >= odds.plain * 0.5
+        assert 0 <= odds.lost_chance <= 1

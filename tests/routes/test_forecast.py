@@ -2,11 +2,13 @@ import math
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from msgspec.structs import astuple, replace
 
-from benchmarks.odds import built_cases, pace_with, played
-from overland.rules.forecast import better_roles, forecast
+from benchmarks.odds import built_cases, figures, pace_with, played
+from overland.rules.forecast import better_roles, forecast, refine
+from overland.rules.forecast.country import Country, sectors_of
 from overland.rules.limits import MAX_JOURNEY_HOURS
 from overland.rules.party import Activity, Pace, Party
 from overland.rules.ruleset import Rate
@@ -23,12 +25,21 @@ def odds(terrain, pace, *route):
     return forecast(terrain, pace, route, survey_route(terrain, route))
 
 
-def test_without_a_check_there_is_one_time():
+def refined(terrain, pace, *route):
+    return refine(odds(terrain, pace, *route), terrain, pace, route, survey_route(terrain, route))
+
+
+either = pytest.mark.parametrize("odds", [odds, refined])
+
+
+@either
+def test_without_a_check_there_is_one_time(odds):
     assert astuple(odds(ROAD, pair("navigate"), (0, 0), (1000, 0))) == (2, 2, 2, 2, 0)
     assert astuple(odds(OPEN, pair(), (0, 0), (1000, 0))) == (5, 5, 5, 5, 0)
 
 
-def test_one_check_gives_the_times_of_its_results():
+@either
+def test_one_check_gives_the_times_of_its_results(odds):
     result = odds(OPEN, pair("navigate"), (0, 0), (150, 0))
     assert (result.plain, result.median, result.p90) == pytest.approx((1.5 / 4, 1.5 / 3, 1.5 / 2))
     assert result.lost_chance == pytest.approx(LOST)
@@ -52,11 +63,38 @@ def test_a_navigator_who_cannot_fail_is_never_lost():
 )
 def test_a_forecast_agrees_with_real_journeys(name):
     """Few runs, so the chance is held only to three standard errors. The benchmark runs 10,000."""
-    case, runs = built_cases()[name], 400
-    result = odds(case.terrain, case.pace, *case.route)
-    median, p90, lost = played(case, runs, seed=1)
+    case = built_cases()[name]
+    result, closer = (way(case.terrain, case.pace, *case.route) for way in (odds, refined))
+    runs = round(5_000 / result.mean)
+    median, p90, lost = figures(played(case, runs, seed=1))
     assert (result.median, result.p90) == pytest.approx((median, p90), rel=0.05)
+    assert (closer.median, closer.p90) == pytest.approx((median, p90), rel=0.05)
     assert result.lost_chance == pytest.approx(lost, abs=3 * math.sqrt(lost * (1 - lost) / runs))
+
+
+@pytest.mark.parametrize(
+    ("name", "median", "p90"),
+    [
+        ("a small marsh", 23.0, 43.5),
+        ("skirting a marsh", 7.0, 27.0),
+        ("a goal in a marsh", 59.8, 178.9),
+        ("a poor navigator, far", 82.4, 181.7),
+    ],
+)
+def test_straying_in_a_marsh_is_refined_to_agree_with_real_journeys(name, median, p90):
+    """The figures are of 10,000 runs or more of `played`, which take minutes."""
+    case = built_cases()[name]
+    result = refined(case.terrain, case.pace, *case.route)
+    assert (result.median, result.p90) == pytest.approx((median, p90), rel=0.05)
+    assert result == refined(case.terrain, case.pace, *case.route)
+
+
+def test_a_lost_party_finds_the_road_as_far_as_it_runs_on_into_a_junction():
+    terrain = land(line("road", (1000, 0), (500, 0)), line("road", (500, 0), (500, 500)))
+    country = Country(terrain, pair("navigate"))
+    ends = np.array([490, 1010], complex)
+    assert [terrain.survey([(x, 0), (x + 1, 0)])[0].way for x in ends.real] == ["road", None]
+    assert list(country.wild[country.surface_at(ends, sectors_of(ends))]) == [False, True]
 
 
 def test_long_and_short_journeys_are_forecast_alike():
@@ -69,7 +107,8 @@ def test_long_and_short_journeys_are_forecast_alike():
     )
 
 
-def test_the_longest_journey_there_can_be():
+@either
+def test_the_longest_journey_there_can_be(odds):
     world = TerrainMap([], (0, 0, 20_000, 20_000), 1)
     route = [(4 * n, 10_000) for n in range(5_000)]
     result = odds(world, pair("navigate"), *route)
@@ -80,13 +119,15 @@ def test_the_longest_journey_there_can_be():
 
 @pytest.mark.parametrize("far", [100, 2_500, 500_000])
 @pytest.mark.parametrize("survival", [-9, -11, -30])
-def test_a_hopeless_navigator_has_finite_odds(survival, far):
+@either
+def test_a_hopeless_navigator_has_finite_odds(odds, survival, far):
     result = odds(land(band("wetlands", 500, 600)), pace_with(survival), (0, 0), (far, 0))
     assert 2 * result.plain < result.median <= result.p90 <= MAX_JOURNEY_HOURS
     assert 0.85 < result.lost_chance <= 1
 
 
-def test_ground_that_nobody_can_cross_takes_for_ever():
+@either
+def test_ground_that_nobody_can_cross_takes_for_ever(odds):
     stuck = dict.fromkeys(RULES.grounds["wetlands"], Rate())
     rules = replace(RULES, grounds=RULES.grounds | {"wetlands": stuck})
     result = odds(land(default="wetlands"), pair("navigate", rules=rules), (0, 0), (100, 0))
