@@ -5,8 +5,9 @@ import zlib
 from overland.adapters.effects import WritePage
 from overland.adapters.planarally.board import Board
 from overland.adapters.planarally.markup import section_html
-from overland.adapters.planarally.notes import Kind, Notebook
+from overland.adapters.planarally.notes import Kind, Notebook, is_public
 
+_KINDS: tuple[Kind, ...] = ("journal", "secret")
 _SEAL = "<!--overland {:08x}-->"
 
 
@@ -29,10 +30,12 @@ class Journal:
         await self._notebook.share(note, self._directors(), public=not effect.secret)
 
     async def reshare(self) -> None:
-        """Keep the secret pages to those who are Directors now."""
-        for key in self._notebook.every("secret"):
-            if note := await self._notebook.read("secret", key):
-                await self._notebook.share(note, self._directors())
+        """Keep the secret pages, and the right to edit any, to those who are Directors now."""
+        for kind in _KINDS:
+            for key in self._notebook.every(kind):
+                if note := await self._notebook.read(kind, key):
+                    public = kind == "journal" and is_public(note)
+                    await self._notebook.share(note, self._directors(), public=public)
 
     async def _erase(self, kind: Kind, key: str) -> None:
         if note := await self._notebook.read(kind, key):

@@ -116,6 +116,10 @@ class Notebook:
         await self._link.call(event, {"note": note.uuid, **asdict(access)})
 
 
+def is_public(note: Note) -> bool:
+    return any(access.name == _EVERYONE and access.can_view for access in note.access)
+
+
 def _name_in(uuid: str) -> tuple[str, str] | None:
     match uuid.split(":", 4):
         case ["overland", _, _, kind, key]:

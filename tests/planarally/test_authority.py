@@ -1,7 +1,7 @@
 """Who may command, and who may read, where chat proves nothing and keeps no secret."""
 
 from overland.adapters.effects import Button, Card, Page, Section, ShowCard, Tidy, WritePage
-from overland.adapters.events import Rolled, Said
+from overland.adapters.events import Dragged, Rolled, Said
 from tests.contract.rig import DIRECTOR, KIM, SAM
 from tests.planarally.rig import VIEWPORT
 from tests.planarally.seat import Seat
@@ -89,6 +89,32 @@ async def test_secrets_and_authority_follow_the_role(rig, seat):
         await eventually(caught_up)
         await rig.press(SAM, "go")
         assert (await seat.settled(Said))[-1].by.director == bool(role)
+
+
+async def test_a_former_director_can_read_the_journal_but_not_write_in_it(rig, seat):
+    await rig.set_role(SAM, 1)
+    await eventually(lambda: all(u.director for u in seat.table.users() if u.name == SAM))
+    await seat.table.apply(WritePage("log", Page("Log", (Section(lines=("Rain.",)),)), 1))
+
+    async def editors():
+        (page,) = await rig.notes(KIM)
+        return {access["name"] for access in page["access"] if access["can_edit"]}
+
+    async def only_the_director():
+        return await editors() == {DIRECTOR}
+
+    assert await editors() == {DIRECTOR, SAM}
+    await rig.set_role(SAM, 0)
+    await eventually(only_the_director)
+
+
+async def test_a_drop_does_not_overtake_the_command_before_it(rig, seat):
+    async with seat.table._session._turn:  # as when Overland is busy writing
+        await rig.press(DIRECTOR, "terrain lift")
+        await rig.drag(DIRECTOR, "Wolf", (25, 25))
+        await seat.table._session.link.call("Note.Get", "")  # both have been heard
+    await seat.settled(Said)
+    assert [type(event) for event in seat.of((Said, Dragged))] == [Said, Dragged]
 
 
 async def test_commands_given_while_overland_is_away_are_reported_once(rig, seat):
