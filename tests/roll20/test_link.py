@@ -304,7 +304,8 @@ async def test_a_bad_value_is_refused_before_it_can_stop_the_sandbox(rig, seat):
 )
 async def test_the_stand_in_is_strict(script, fault):
     async with open_game() as game:
-        await game.tell("limit", {"rate": 5, "size": 4000})
+        load = 0.2 if fault == "infinite loop" else None
+        await game.tell("limit", {"rate": 5, "size": 4000, "load": load})
         await game.restart(script)
         assert fault in (await eventually(lambda: game.faults))[0]
         game.faults.clear()

@@ -26,6 +26,7 @@ function deliver(message, archived) {
 
 const host = {
   fault,
+  loadSeconds: () => limits?.load ?? 3,
   wrote: (handout) => print({ wrote: handout._id }),
   post(who, text, options) {
     meter("the Mod", text);

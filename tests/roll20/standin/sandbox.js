@@ -11,7 +11,7 @@ const ACTED_ON = /\[\[|[@%?&]\{|\{\{|\]\(|(^|\s)#\w|[*`]/;
 const JUMPGATE_ONLY = ["pathv2", "pin"];
 
 class Sandbox {
-  /** `host` has `post(who, text, options)`, `fault(why)` and `wrote(handout)`. */
+  /** `host` has `post(who, text, options)`, `fault(why)`, `wrote(handout)` and `loadSeconds()`. */
   constructor(script, savedState, host) {
     Object.assign(this, { host, savedState, handlers: {}, running: true });
     this.globals = vm.createContext(this.api());
@@ -24,7 +24,7 @@ class Sandbox {
 
   load(script) {
     try {
-      vm.runInContext(script, this.globals, { timeout: 3000 * WATCHDOG_SECONDS });
+      vm.runInContext(script, this.globals, { timeout: 1000 * this.host.loadSeconds() });
     } catch (error) {
       this.crash(
         error.code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? "possible infinite loop" : error.stack,
