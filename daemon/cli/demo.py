@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from overland.daemon.cli.foreground import run_until_stopped
-from overland.daemon.cli.options import read_config
+from overland.daemon.cli.options import Seed, read_config
 from overland.rules.errors import InputError
 
 DEMO_CONFIG = Path(__file__).with_name("demo.toml")
@@ -23,12 +23,13 @@ def command(
         Path,
         typer.Option("--config", metavar="FILE", show_default=False, help="Try your settings."),
     ] = DEMO_CONFIG,
+    seed: Seed = None,
 ) -> None:
     """Try Overland on a practice table in your browser. Nothing is kept."""
-    run_until_stopped(_demo(config_file, port, browser))
+    run_until_stopped(_demo(config_file, port, browser, seed))
 
 
-async def _demo(config_file: Path, port: int, browser: bool) -> None:
+async def _demo(config_file: Path, port: int, browser: bool, seed: int | None) -> None:
     from overland.adapters.foundry.account import Account
     from overland.adapters.foundry.tabletop import FoundryTabletop
     from overland.adapters.practice.demo import demo_world
@@ -48,6 +49,6 @@ async def _demo(config_file: Path, port: int, browser: bool) -> None:
                 # Not awaited: a text-mode browser would not return until it was closed.
                 asyncio.get_running_loop().run_in_executor(None, webbrowser.open, table.url)
             tabletop = FoundryTabletop(Account(table.url, "Overland"))
-            await Daemon(config, tabletop, Path(state)).run()
+            await Daemon(config, tabletop, Path(state), seed).run()
     finally:
         await table.stop()

@@ -15,6 +15,7 @@ StateDir = Annotated[
     Path | None,
     typer.Option("--state", metavar="DIR", help="Where journeys are kept, if not the usual place."),
 ]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="Overland rolls the same every time.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

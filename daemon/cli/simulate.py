@@ -16,7 +16,7 @@ from overland.daemon.cli.offline import (
     pace_of,
     read_map,
 )
-from overland.daemon.cli.options import DEFAULT_CONFIG, ConfigFile, Json, read_config
+from overland.daemon.cli.options import DEFAULT_CONFIG, ConfigFile, Json, Seed, read_config
 from overland.daemon.cli.terminal import plain_console, printable
 from overland.daemon.wording import phrases
 from overland.rules.checks import Result
@@ -52,9 +52,7 @@ def command(
     hours: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Stop after this many hours.")
     ] = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Roll the same dice every time.")
-    ] = None,
+    seed: Seed = None,
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw the journey, as a PNG.")
     ] = None,

@@ -16,7 +16,7 @@ WATCHTOWER = (1750, 550)
 
 @pytest.fixture
 async def demo_url():
-    command = (sys.executable, "-m", "overland.daemon", "demo", "--no-browser")
+    command = (sys.executable, "-m", "overland.daemon", "demo", "--no-browser", "--seed", "1")
     demo = await asyncio.create_subprocess_exec(*command, stderr=asyncio.subprocess.PIPE)
     try:
         log = (await demo.stderr.readuntil(b"Connected")).decode()
