@@ -5,6 +5,7 @@ import os
 import sys
 from importlib import import_module
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
@@ -25,15 +26,34 @@ COMMANDS = {
 
 
 def build_app(names: list[str]) -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"max_content_width": 100},
+    )
 
     @app.callback()
-    def overland() -> None:
+    def overland(
+        _: Annotated[
+            bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+        ] = False,
+    ) -> None:
         """Overland travel for Foundry, Roll20 and PlanarAlly. Try `overland demo`."""
 
     for name in names:
-        app.command(name)(import_module(f"{__name__}.{COMMANDS[name]}").command)
+        command = import_module(f"{__name__}.{COMMANDS[name]}").command
+        app.command(name, short_help=command.__doc__)(command)
     return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"Overland {version('overland')}")
+        raise typer.Exit
 
 
 def main() -> None:

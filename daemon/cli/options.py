@@ -7,6 +7,7 @@ import typer
 
 from overland.adapters.registry import tabletop_names
 from overland.config.settings import Config, load_config
+from overland.rules.errors import InputError
 
 DEFAULT_CONFIG = Path("overland.toml")
 
@@ -20,4 +21,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def read_config(path: Path) -> Config:
+    if path == DEFAULT_CONFIG and not path.exists():
+        raise InputError(
+            f"Cannot read {path}: it is not in this folder. "
+            "Run `overland init` to write one, or name yours with --config."
+        )
     return load_config(path, tabletop_names())
