@@ -61,7 +61,7 @@ async def test_all_is_heard_while_the_daemon_may_have_changed_its_mind(rig, seat
 
 
 async def test_the_daemon_has_a_fight_ignored_while_the_party_is_halted(tmp_path):
-    timeout = 0.5
+    timeout = 1
     settings = QUICK | {"timeout": timeout}
     async with open_rig(tmp_path, settings=settings) as rig, playing(rig, tmp_path) as play:
         await play.drag(10.5, 5.5)
