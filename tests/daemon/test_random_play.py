@@ -239,7 +239,7 @@ class RandomPlay:
 async def test_nothing_that_people_do_breaks_the_game(tmp_path, monkeypatch, seed):
     monkeypatch.setattr("overland.daemon.flood.FloodGate.admits", lambda *_: True)
     monkeypatch.setattr("overland.daemon.travel.plans.DRAG_SETTLES", 0)
-    monkeypatch.setattr("overland.daemon.state.CHAPTER_HOURS", 4)
+    monkeypatch.setattr("overland.daemon.state.trip.CHAPTER_HOURS", 4)
     random = Random(seed)
     tokens = [
         worlds.token(COMPANY, 350, 550),
