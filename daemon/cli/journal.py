@@ -54,3 +54,4 @@ def command(
         out.write_text(text, "utf-8-sig" if form is Format.CSV else "utf-8")
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.") from None
+    typer.echo(printable(f"Wrote {out}."))

@@ -46,7 +46,7 @@ def test_json_keeps_secrets_unless_asked(export):
 
 
 def test_csv_cells_stay_text(export, tmp_path):
-    export("--out", tmp_path / "log.csv")
+    assert export("--out", tmp_path / "log.csv").stdout == f"Wrote {tmp_path / 'log.csv'}.\n"
     with (tmp_path / "log.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert [row["event"] for row in rows] == ["hour", "hour", "note"]
