@@ -8,7 +8,7 @@ from typing import NamedTuple
 from overland.adapters.effects import Page, Section
 from overland.daemon.state import Entry, Trip
 from overland.daemon.wording import phrases
-from overland.daemon.wording.phrases import count, distance, duration, listing, moment, sentence
+from overland.daemon.wording.phrases import count, distance, listing, moment, sentence
 from overland.rules.checks import Check, Result
 from overland.rules.hour import Hour
 from overland.rules.journey import AnyFact, Camped, Realised, Remark, Stage, Walked
@@ -121,7 +121,7 @@ def _summary(
     hours = [fact for fact in facts if isinstance(fact, Walked)]
     checks = [check for walked in hours if (check := account(walked, secrets).check)]
     lost = sum(check.result is Result.COMPLETE_FAILURE for check in checks)
-    totals = f"{distance(trip.true_km if secrets else trip.km, rules)} in {duration(trip.minutes)}"
+    totals = phrases.progress(trip.true_km if secrets else trip.km, trip.minutes, rules)
     if journey.day > 1:
         totals += f" of walking, over {count(journey.day, 'day')}"
     duties = {

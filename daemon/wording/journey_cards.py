@@ -6,7 +6,7 @@ from overland.adapters.effects import Button, Card
 from overland.daemon.state import Company, Entry, Hold, Traveller, Trip
 from overland.daemon.wording import phrases
 from overland.daemon.wording.journal import account, heading
-from overland.daemon.wording.phrases import count, distance, duration, moment
+from overland.daemon.wording.phrases import count, distance, moment
 from overland.rules.hour import Hour, Outlook
 from overland.rules.journey import Stage, Walked
 from overland.rules.party import Pace
@@ -36,7 +36,7 @@ def progress_card(
     left = trip.km_left
     rows = [
         ("Time", moment(journey.time)),
-        ("Travelled", f"{distance(trip.km, rules)} in {duration(trip.minutes)}"),
+        ("Travelled", phrases.progress(trip.km, trip.minutes, rules)),
     ]
     if left:
         rows.append(("To go", distance(left, rules)))
@@ -67,7 +67,7 @@ def controls(trip: Trip, hold: Hold | None) -> tuple[tuple[Button, ...], ...]:
 
 
 def arrival_card(trip: Trip, rules: Ruleset) -> Card:
-    walked = f"{distance(trip.km, rules)} in {duration(trip.minutes)}"
+    walked = phrases.progress(trip.km, trip.minutes, rules)
     when = f"{trip.party} · {moment(trip.journey.time)}"
     return Card(f"Reached {trip.destination}", when, lines=(f"{walked}.",), tone="good")
 

@@ -35,6 +35,12 @@ def duration(minutes: float) -> str:
     return f"{hours:,} h {rest} min" if rest else f"{hours:,} h"
 
 
+def progress(km: float, minutes: float, rules: Ruleset) -> str:
+    """How far in how long. Like the clock beside it, this leaves out a minute only begun."""
+    whole = round(minutes * 60) // 60
+    return f"{distance(km, rules)} in {duration(whole or minutes)}"
+
+
 def time_of_day(seconds: float) -> str:
     hours, minutes = divmod(round(seconds) % DAY // 60, 60)
     return f"{hours:02}:{minutes:02}"

@@ -269,3 +269,8 @@ async def test_between_two_towns_of_a_generated_world(play, real_data):
     await game.quiet()
     assert math.dist(game.at(), towns["Belinola"]) <= 1
     assert "From Nigy to Belinola" in game.gm.pages()
+
+
+async def test_the_time_walked_agrees_with_the_clock(game):
+    await game.set_out((389, 550))  # 40 minutes and 41 seconds
+    await game.card("Time Day 1, 08:40 Travelled 3.39 km in 40 min")
