@@ -25,8 +25,7 @@ async def routes(trial: Trial) -> None:
 
 
 async def odds(trial: Trial) -> None:
-    _run("Odds", "odds", *_map_options(trial), "--runs", trial.repeats(50))
-    print("So few runs cannot judge the errors. `python -m benchmarks.odds` makes enough.")
+    _run("Odds", "odds", *_map_options(trial), *(["--runs", 10] if trial.quick else []))
 
 
 async def frames(_: Trial) -> None:

@@ -8,16 +8,17 @@ from benchmarks.maps import Document
 from benchmarks.report import print_by_size
 from benchmarks.seat import any_write, card
 from benchmarks.trial import Trial
+from overland.adapters.foundry.markup import CLICK
 from overland.daemon.commands.registry import COMMANDS
 from tests.practice import worlds
 
 SCRIPT = """
     help | status | party | party add Cora speed 6 | party set Cora survival 2 | party read
-    party navigator Ayla | scout Cora | track Cora | navigate Cora | walk Cora
-    party split Cora into The Scouts | party merge The Scouts | party remove Cora
-    party new The Scouts | party disband The Scouts
-    terrain | terrain default open | terrain scale 10 km | terrain paint forest | terrain done
-    hours 24 | condition Rain slight 1 | condition clear
+    party navigator Ayla | scout Cora | track Cora | navigate Cora | drop track Cora | walk Cora
+    party split Cora into The Scouts | favour 0 | for The Scouts | party merge The Scouts
+    party remove Cora | party new The Scouts | party disband The Scouts
+    terrain | terrain default open | terrain scale 10 km | terrain paint forest | terrain lift
+    terrain done | hours 24 | condition Rain slight 1 | condition clear
     DRAG | cancel | DRAG | fastest | cancel | to Journey's End | cancel
     DRAG | go | favour 1 | slight 1 | result complete failure | direction north | reveal
     note A cold campfire | result success | undo | stop | DRAG | go | camp | roll | stop
@@ -27,6 +28,8 @@ SCRIPT = """
 
 SIGNS = {"to": PLAN, "fastest": PLAN, "go": card("roll Survival")}
 """What marks the answer to commands that write something else first."""
+SILENT = {"terrain lift"}
+"""These have no reply, so they are given by a button, whose message Overland then deletes."""
 
 
 def script() -> list[tuple[str, str]]:
@@ -51,7 +54,10 @@ async def time_commands(trial: Trial, scene: Document) -> dict[str, float]:
     async with open_game(trial, scene, lost="secret") as game, game.overland():
         for _ in range(trial.repeats(3)):
             for name, line in script():
-                if name:
+                if name in SILENT:
+                    click = game.seat.roll(CLICK, mode="gm", flavor=f"(!travel {line})")
+                    seconds[f"`{name}`"].append((await game.seat.time(click)).complete)
+                elif name:
                     answer = await game.seat.command(line, SIGNS.get(name, any_write))
                     seconds[f"`{name}`"].append(answer.complete)
                 else:

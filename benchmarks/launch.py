@@ -8,7 +8,7 @@ from benchmarks.report import Target, growth, print_table, shown
 from benchmarks.seat import card
 from benchmarks.trial import Trial
 from overland.rules.plane import Point
-from tests.daemon.game import FENWICK, START
+from tests.daemon.game import FENWICK, START, SUCCESS
 from tests.foundry.rig import marches
 
 ACTORS = {"Small": 0, "Large": 1_200, "Ten times": 12_000}
@@ -45,7 +45,7 @@ async def launches(game: Game, route: tuple[Point, Point], count: int) -> Figure
 
 
 async def mid_journey(game: Game, count: int) -> Figures:
-    """Overland must then find out whether the game is paused, which only the whole world says."""
+    """The peak includes a roll, after which Overland fetches the world to learn of any pause."""
     async with game.overland():
         await game.seat.pause(False)
         await game.put(START)
@@ -55,6 +55,7 @@ async def mid_journey(game: Game, count: int) -> Figures:
     for _ in range(count):
         async with game.overland() as process:
             samples["First answer"].append(await game.first_answer(process))
+            await game.seat.time(game.seat.roll("2d10+4", SUCCESS), card("roll Survival"))
             samples["Peak memory"].append(process.peak_memory())
     return {name: median(figures) for name, figures in samples.items()}
 
