@@ -52,7 +52,10 @@ class Legs:
         """How far along its leg each station is, from 0 to 1, leaving out the overrun."""
         along = stations - self.ends[leg] - self._overrun
         length = self.length[leg]
-        return np.where(along < 1e-6, 0, np.where(along > length - 1e-6, 1, along / length))
+        shares: Floats = np.where(
+            along < 1e-6, 0, np.where(along > length - 1e-6, 1, along / length)
+        )
+        return shares
 
     def near(self, tree: shapely.STRtree, distance: float) -> tuple[Ints, Ints]:
         """Pairs of a leg and an item of the tree whose boxes are within `distance`."""
