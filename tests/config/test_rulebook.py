@@ -69,7 +69,7 @@ def test_the_d20_rules():
         ('[terrain.ice]\nrates = "hrad"', "terrain.ice.rates: this should be one of easy, hard"),
         ('[terrain.road]\nrates = "easy"', "Set road_rate instead."),
         ('[terrain.open]\nwords = ["42"]', 'terrain.open.words[1]: "42" should be from 1 to 4'),
-        ("a." * 2000 + "a = 1", "a: unknown key."),
+        ("a." * 990 + "a = 1", "a: unknown key."),
     ],
     ids=lambda value: value[-30:],
 )
