@@ -2,7 +2,7 @@
 
 By default each route is played for 10,000 hours in all, which is 100 to 10,000 journeys, and the
 whole takes about a minute. Few journeys give noisy figures: the full test is `--runs 10000`, which
-takes about half an hour.
+takes about 20 minutes.
 """
 
 import argparse
