@@ -89,13 +89,13 @@ def _think(question: Question, pace: Pace) -> Advice:
         return Advice(problem=str(error))
     route = best if question.fastest else question.route
     try:
-        stretches = survey_route(terrain, route)
+        stretches = best_stretches if question.fastest else survey_route(terrain, route)
     except InputError:
         return Advice(best)
     quick = forecast(terrain, pace, route, stretches)
     odds, hours = refine(quick, terrain, pace, route, stretches), quick.mean
     times = (quick.median, odds.median), (quick.p90, odds.p90)
-    saves = hours - forecast(terrain, pace, best, best_stretches).mean
+    saves = 0.0 if question.fastest else hours - forecast(terrain, pace, best, best_stretches).mean
     roles, with_roles = better_roles(terrain, pace, route, stretches) or (None, None)
     return Advice(
         route=best,
