@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.contract.session import Session
+from tests.contract.session import open_session
 
 _RIGS = Path(__file__).parents[1].glob("*/rig.py")
 TABLETOPS = sorted({rig.parent.name for rig in _RIGS} - {"contract"})
@@ -17,9 +17,5 @@ async def rig(request, tmp_path):
 
 @pytest.fixture
 async def session(rig, tmp_path):
-    session = Session(rig, tmp_path)
-    try:
-        await session.connect()
+    async with open_session(rig, tmp_path) as session:
         yield session
-    finally:
-        await session.tabletop.close()

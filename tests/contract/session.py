@@ -1,5 +1,6 @@
 """An adapter connected to a rig, with a record of what it has reported."""
 
+from contextlib import asynccontextmanager
 from itertools import count
 
 from overland.adapters.events import Connected, Said
@@ -11,6 +12,16 @@ from tests.waiting import eventually
 
 def config_for(rig, folder, **sections):
     return build_config(rig.section | sections, folder / "overland.toml", tabletop_names())
+
+
+@asynccontextmanager
+async def open_session(rig, folder):
+    session = Session(rig, folder)
+    try:
+        await session.connect()
+        yield session
+    finally:
+        await session.tabletop.close()
 
 
 class Session:

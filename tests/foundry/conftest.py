@@ -2,7 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from tests.contract.session import Session
+from tests.contract.session import open_session
 from tests.foundry.rig import open_rig
 
 
@@ -13,10 +13,7 @@ async def play(tmp_path):
 
         async def start(data=None, **options):
             rig = await stack.enter_async_context(open_rig(tmp_path, data, **options))
-            session = Session(rig, tmp_path)
-            stack.push_async_callback(lambda: session.tabletop.close())
-            await session.connect()
-            return session
+            return await stack.enter_async_context(open_session(rig, tmp_path))
 
         yield start
 

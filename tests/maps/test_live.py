@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
@@ -19,20 +18,10 @@ from overland.daemon.importing.scene_file import write_scene
 from overland.rules.errors import InputError
 from overland.rules.units import parse_km
 from tests.contract.conftest import rig  # noqa: F401
-from tests.contract.session import Session, config_for
+from tests.contract.session import config_for, open_session
 from tests.foundry.rig import open_rig
 from tests.maps import isle
 from tests.practice import worlds
-
-
-@asynccontextmanager
-async def looking(table, folder):
-    session = Session(table, folder)
-    try:
-        await session.connect()
-        yield session
-    finally:
-        await session.tabletop.close()
 
 
 def shapes_by_id(session):
@@ -51,11 +40,11 @@ async def send(table, folder, scene, *contents, progress=lambda done, total: Non
 
 
 async def test_a_second_import_replaces_the_first_and_nothing_else(rig, tmp_path):  # noqa: F811
-    async with looking(rig, tmp_path) as session:
+    async with open_session(rig, tmp_path) as session:
         name, own = session.scene.name, shapes_by_id(session)
         await session.apply(Draw("camp", session.scene.id, (Pin("Camp", rig.point(2, 2)),)))
     await send(rig, tmp_path, name, isle.full(), isle.markers())
-    async with looking(rig, tmp_path) as session:
+    async with open_session(rig, tmp_path) as session:
         isle.assert_is_the_isle(imported_part(session, own))
         shapes = sorted(shape.name for shape in session.scene.shapes)
         assert "Old Tower" in [place.name for place in session.scene.places]
@@ -63,7 +52,7 @@ async def test_a_second_import_replaces_the_first_and_nothing_else(rig, tmp_path
     steps = []
     await send(rig, tmp_path, name.upper(), isle.full(), progress=lambda *step: steps.append(step))
     assert steps == [(done, 4) for done in range(5)]
-    async with looking(rig, tmp_path) as session:
+    async with open_session(rig, tmp_path) as session:
         isle.assert_is_the_isle(imported_part(session, own))
         assert sorted(shape.name for shape in session.scene.shapes) == shapes
         assert shapes_by_id(session).items() > own.items()
@@ -90,7 +79,7 @@ async def test_a_live_import_replaces_one_that_came_by_file(tmp_path):
     scene = worlds.scene(**written, tokens=[worlds.token("The Company", 50, 50)])
     async with open_rig(tmp_path, worlds.world(scene)) as table:
         await send(table, tmp_path, "Isle", isle.full())
-        async with looking(table, tmp_path) as session:
+        async with open_session(table, tmp_path) as session:
             isle.assert_is_the_isle(imported_part(session, own=()))
             assert len(session.scene.shapes) == len(written["regions"]) + 2
             assert len(session.scene.places) == 3
@@ -98,7 +87,7 @@ async def test_a_live_import_replaces_one_that_came_by_file(tmp_path):
 
 async def test_an_import_that_is_cut_off_says_so_and_can_be_run_again(tmp_path):
     async with open_rig(tmp_path) as table:
-        async with looking(table, tmp_path) as session:
+        async with open_session(table, tmp_path) as session:
             own = shapes_by_id(session)
 
         def cut(done, total):
@@ -108,5 +97,5 @@ async def test_an_import_that_is_cut_off_says_so_and_can_be_run_again(tmp_path):
         with pytest.raises(InputError, match="unfinished"):
             await send(table, tmp_path, "The Marches", isle.full(), progress=cut)
         await send(table, tmp_path, "The Marches", isle.full())
-        async with looking(table, tmp_path) as session:
+        async with open_session(table, tmp_path) as session:
             isle.assert_is_the_isle(imported_part(session, own))
